@@ -1,0 +1,1 @@
+"""Turns whatever users pass into clean contiguous arrays, and words the errors about it."""

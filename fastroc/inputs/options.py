@@ -1,0 +1,34 @@
+"""Checks on keyword options."""
+
+from collections.abc import Collection
+from numbers import Integral, Real
+
+import numpy as np
+
+from fastroc.inputs.errors import invalid_option
+
+
+def check_choice(name: str, value: object, choices: Collection[str | None]) -> None:
+    if not (value is None or isinstance(value, str)) or value not in choices:
+        raise invalid_option(name, value, f"one of {', '.join(map(repr, choices))}")
+
+
+def check_flag(name: str, value: object) -> None:
+    if not isinstance(value, bool | np.bool_):
+        raise invalid_option(name, value, "True or False")
+
+
+def check_label(name: str, value: object) -> None:
+    if not isinstance(value, int | str | np.bool_ | Real):
+        raise invalid_option(name, value, "a number, a string or a boolean")
+
+
+def check_integer(name: str, value: object, lowest: int, highest: int) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not lowest <= value <= highest:
+        raise invalid_option(name, value, f"a whole number from {lowest:,} to {highest:,}")
+
+
+def check_fraction(name: str, value: object, one_allowed: bool = False) -> None:
+    if not isinstance(value, Real) or not (0 < float(value) < 1 or (one_allowed and value == 1)):
+        upper = "at most 1" if one_allowed else "below 1"
+        raise invalid_option(name, value, f"a number above 0 and {upper}")

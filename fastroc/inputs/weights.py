@@ -1,0 +1,36 @@
+"""Sample weights."""
+
+import numpy as np
+
+from fastroc.inputs.arrays import ArrayLike, as_array, as_vector
+from fastroc.inputs.errors import check_same_length, first_row
+from fastroc.kernels.runtime import Array
+
+
+def as_weights(sample_weight: ArrayLike, n_rows: int) -> Array:
+    """One finite float64 weight for each row, not all of them zero."""
+    given = as_vector(as_array(sample_weight, "sample_weight"), "sample_weight")
+    check_same_length(n_rows, len(given), "sample_weight")
+    try:
+        weights = given.astype(
+            np.float64, "C", "same_kind" if given.dtype.kind == "c" else "unsafe", copy=False
+        )
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"sample_weight must hold real numbers: {error}.") from error
+    lowest, highest = weights.min(), weights.max()
+    if not (np.isfinite(lowest) and np.isfinite(highest)):
+        raise ValueError(
+            f"sample_weight is NaN or infinite at {first_row(~np.isfinite(weights))}. "
+            "Give every row a finite weight; 0 leaves it out."
+        )
+    if lowest == highest == 0:
+        raise ValueError("sample_weight is zero on every row. Give some row a positive weight.")
+    return weights
+
+
+def check_not_negative(weights: Array) -> None:
+    if weights.min() < 0:
+        raise ValueError(
+            f"sample_weight is negative at {first_row(weights < 0)}. Rows are resampled with "
+            "their weights, which must be 0 or more."
+        )

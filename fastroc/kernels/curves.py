@@ -1,0 +1,50 @@
+"""Loops over the running counts at every distinct score."""
+
+from fastroc.kernels.runtime import Array, Out, kernel
+from fastroc.kernels.runtime.lanes import unsigned
+
+
+@kernel
+def keep_positive_cuts(keys: Out, tp: Array, fp: Array, table: Out) -> int:
+    """Keep the scores that a positive holds, as a rank table's rows (tp, fp_ahead, fp)."""
+    kept = 0
+    table[0, 0] = 0
+    tp_before, fp_before = table[0, 0], table[0, 0]
+    for index in range(len(keys)):
+        at = unsigned(kept)
+        keys[at], table[1, at], table[2, at] = keys[index], fp_before, fp[index]
+        table[0, unsigned(kept + 1)] = tp[index]
+        kept += tp[index] != tp_before
+        tp_before, fp_before = tp[index], fp[index]
+    return kept
+
+
+@kernel
+def drop_even_steps(keys: Out, tp: Out, fp: Out) -> int:
+    """Drop each inner point that is reached and left by the same step; count those kept."""
+    kept = 1
+    tp_here, fp_here = tp[1], fp[1]
+    tp_step, fp_step = tp_here - tp[0], fp_here - fp[0]
+    for following in range(2, len(keys)):
+        at = unsigned(kept)
+        tp_next, fp_next = tp[following], fp[following]
+        keys[at], tp[at], fp[at] = keys[following - 1], tp_here, fp_here
+        kept += (tp_next - tp_here != tp_step) | (fp_next - fp_here != fp_step)
+        tp_step, fp_step = tp_next - tp_here, fp_next - fp_here
+        tp_here, fp_here = tp_next, fp_next
+    keys[kept], tp[kept], fp[kept] = keys[-1], tp_here, fp_here
+    return kept + 1
+
+
+@kernel
+def drop_level_points(keys: Out, tp: Out, fp: Out) -> int:
+    """Drop each inner point with the true positives of both its neighbours; count those kept."""
+    kept = 1
+    tp_before = tp[0]
+    for index in range(1, len(keys) - 1):
+        at, tp_here = unsigned(kept), tp[index]
+        keys[at], tp[at], fp[at] = keys[index], tp_here, fp[index]
+        kept += (tp_here != tp_before) | (tp_here != tp[index + 1])
+        tp_before = tp_here
+    keys[kept], tp[kept], fp[kept] = keys[-1], tp[-1], fp[-1]
+    return kept + 1

@@ -1,0 +1,92 @@
+"""The rare-positive route's loops: count rows into the gaps between a few sorted cuts.
+
+A two-level look-up table finds a key's gap. The first level divides the cuts' range evenly; the
+second divides each part by how many cuts it holds, which evens out skew and outliers. A key whose
+bucket still holds several cuts is set aside for the caller to sort, so no input is slow.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fastroc.kernels.keys import distance, is_finite
+from fastroc.kernels.runtime import Array, Out, helper, kernel
+from fastroc.kernels.runtime.lanes import ordinal, trailing_zeros, unsigned
+
+_CROWDED = -1
+_BATCH = 512
+SCRATCH_SHAPE = (2, _BATCH)
+
+
+class Lookup(NamedTuple):
+    """A key's offset from the first cut, `>> part_shift`, is its part; its bucket is
+    `bases[part] + (offset >> shifts[part])`."""
+
+    part_shift: int
+    shifts: Array
+    bases: Array
+    first_cut: Array  # For each bucket: the first cut in or after it, or _CROWDED.
+
+
+@kernel
+def gather_positives(bits: Array, scores: Array, flip: int, keys: Out) -> None:
+    found = 0
+    for word in range(len(bits)):
+        labels = bits[word]
+        while labels:
+            keys[found] = ordinal(scores[64 * word + trailing_zeros(labels)]) ^ flip
+            found += 1
+            labels &= labels - unsigned(1)
+
+
+@helper
+def _bucket(offset: int, lookup: Lookup) -> int:
+    part = offset >> unsigned(lookup.part_shift)
+    return lookup.bases[part] + (offset >> lookup.shifts[part])
+
+
+@kernel
+def fill_buckets(cuts: Array, lookup: Lookup) -> None:
+    filled = 0
+    for index in range(len(cuts)):
+        bucket = np.int64(_bucket(distance(cuts[0], cuts[index]), lookup))
+        if bucket < filled:
+            lookup.first_cut[bucket] = _CROWDED
+        while filled <= bucket:
+            lookup.first_cut[filled] = index
+            filled += 1
+
+
+@kernel
+def count_into_gaps(
+    scores: Array, flip: int, cuts: Array, lookup: Lookup, cells: Out, set_aside: Out, scratch: Out
+) -> tuple[int, int, bool]:
+    """Add each row to cell 2k, the gap ahead of cut k, or to cell 2k + 1, tied with it.
+
+    Stops before `set_aside` can overflow. Returns how many rows were read, how many of their keys
+    were set aside instead of counted, and whether all their scores were finite.
+    """
+    keys, offsets = scratch[0], scratch[1]
+    first, last = cuts[0], cuts[-1]
+    n_set_aside = 0
+    finite = True
+    for start in range(0, len(scores), _BATCH):
+        if n_set_aside + _BATCH > len(set_aside):
+            return start, n_set_aside, finite
+        batch = scores[start : start + _BATCH]
+        # Apart from the look-ups, this loop vectorises.
+        for row in range(len(batch)):
+            finite &= is_finite(batch[row])
+            key = ordinal(batch[row]) ^ flip
+            keys[row] = key
+            offsets[row] = np.int64(distance(first, min(max(key, first), last)))
+        for row in range(len(batch)):
+            key = keys[row]
+            index = lookup.first_cut[_bucket(unsigned(offsets[row]), lookup)]
+            if index == _CROWDED:
+                set_aside[unsigned(n_set_aside)] = key
+                n_set_aside += 1
+            else:
+                cut = cuts[unsigned(index)]
+                cells[unsigned(2 * index + (key >= cut) + (key > cut))] += 1
+    return len(scores), n_set_aside, finite

@@ -1,0 +1,40 @@
+"""Rank keys: integers that sort best first, one for each distinct score.
+
+A key is the score's `ordinal`, with every bit flipped (`flip` = -1) where greater is better and
+left alone (`flip` = 0) otherwise. Nothing is rounded, so one set of kernels ranks every dtype.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from fastroc.kernels.runtime import Array, Out, helper, kernel
+from fastroc.kernels.runtime.lanes import from_ordinal, ordinal, unsigned
+
+
+@helper
+def is_finite(score: Any) -> bool:
+    # Unlike math.isfinite, this compiles to nothing for integers.
+    return score - score == 0
+
+
+@helper
+def distance(low_key: Any, high_key: Any) -> Any:
+    # Unsigned, as two keys can lie more than 2**63 apart.
+    return unsigned(np.int64(high_key)) - unsigned(np.int64(low_key))
+
+
+@kernel
+def encode(scores: Array, flip: int, keys: Out) -> bool:
+    """Write each score's key, and say whether all were finite."""
+    finite = True
+    for row in range(len(scores)):
+        keys[row] = ordinal(scores[row]) ^ flip
+        finite &= is_finite(scores[row])
+    return finite
+
+
+@kernel
+def decode(keys: Array, flip: int, scores: Out) -> None:
+    for row in range(len(keys)):
+        scores[row] = from_ordinal(keys[row] ^ flip, scores.dtype)

@@ -1,0 +1,135 @@
+"""Curves with a point at every distinct score."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from fastroc.inputs.arrays import ArrayLike
+from fastroc.inputs.errors import warn, warn_undefined
+from fastroc.inputs.labels import implied_positive
+from fastroc.inputs.options import check_flag, check_label
+from fastroc.inputs.scores import Scores
+from fastroc.kernels.curves import drop_even_steps, drop_level_points
+from fastroc.kernels.runtime import Array
+from fastroc.metrics._binary import BinaryRows, binary_rows, check_binary
+from fastroc.ranking.build import score_counts
+from fastroc.ranking.table import ScoreCounts
+
+
+def roc_curve(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    pos_label: Any = None,
+    sample_weight: ArrayLike = None,
+    drop_intermediate: bool = True,
+) -> tuple[Array, Array, Array]:
+    """The false and true positive rates as the threshold falls through every score.
+
+    Args:
+        y_true: The class of each row.
+        y_score: Higher means more likely positive.
+        pos_label: The positive class; needed unless the labels are 0 and 1, or -1 and 1.
+        sample_weight: A weight for each row.
+        drop_intermediate: Leave out points that lie midway on a straight stretch.
+
+    Returns:
+        `fpr, tpr, thresholds`, starting from (0, 0) at an infinite threshold. A score equal to
+        the threshold is called positive.
+    """
+    check_flag("drop_intermediate", drop_intermediate)
+    rows = curve_rows(y_true, y_score, pos_label, sample_weight)
+    counts = thinned_counts(rows, drop_even_steps if drop_intermediate else None)
+    thresholds = np.concatenate(
+        [[np.inf], _thresholds(counts, rows.scores)], dtype=np.float64, casting="unsafe"
+    )
+    return rates(counts.fp, "negative", "false"), rates(counts.tp, "positive", "true"), thresholds
+
+
+def precision_recall_curve(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    pos_label: Any = None,
+    sample_weight: ArrayLike = None,
+    drop_intermediate: bool = False,
+) -> tuple[Array, Array, Array]:
+    """Precision and recall as the threshold rises through every score.
+
+    Args:
+        y_true: The class of each row.
+        y_score: Higher means more likely positive.
+        pos_label: The positive class; needed unless the labels are 0 and 1, or -1 and 1.
+        sample_weight: A weight for each row.
+        drop_intermediate: Leave out points with the same recall as both their neighbours.
+
+    Returns:
+        `precision, recall, thresholds`. The first two end with a point (1, 0) that has no
+        threshold.
+    """
+    check_flag("drop_intermediate", drop_intermediate)
+    rows = curve_rows(y_true, y_score, pos_label, sample_weight)
+    counts = thinned_counts(rows, drop_level_points if drop_intermediate else None)
+    precision, recall = precision_and_recall(counts)
+    return precision[::-1], recall[::-1], _thresholds(counts, rows.scores)[::-1]
+
+
+def curve_rows(
+    y_true: ArrayLike, y_score: ArrayLike, pos_label: Any, sample_weight: ArrayLike
+) -> BinaryRows:
+    if pos_label is not None:
+        check_label("pos_label", pos_label)
+    return binary_rows(y_true, y_score, sample_weight, pos_label, _named_or_implied)
+
+
+def thinned_counts(rows: BinaryRows, drop: Callable[..., int] | None) -> ScoreCounts:
+    counts = score_counts(rows.labels, rows.scores, rows.weights)
+    if drop is None or len(counts.keys) <= 2:
+        return counts
+    kept = drop(counts.keys, counts.tp, counts.fp)
+    return ScoreCounts(counts.keys[:kept], counts.tp[:kept], counts.fp[:kept])
+
+
+def rates(running: Array, which_class: str, which_rate: str) -> Array:
+    """A class's running count as a share of its total, from 0 on."""
+    shares = np.zeros(len(running) + 1)
+    if running[-1] > 0:
+        np.divide(running, running[-1], out=shares[1:])
+    else:
+        warn_undefined(
+            f"y_true has no {which_class} rows, so the {which_rate} positive rate is NaN."
+        )
+        shares[:] = np.nan
+    return shares
+
+
+def precision_and_recall(counts: ScoreCounts) -> tuple[Array, Array]:
+    """Best first, from the point (1, 0) on."""
+    precision, recall = np.empty(len(counts.tp) + 1), np.empty(len(counts.tp) + 1)
+    precision[0], recall[0] = 1, 0
+    called = np.add(counts.tp, counts.fp, out=precision[1:])
+    np.divide(counts.tp, called, out=called, where=called.all() or called != 0)
+    if counts.tp[-1] == 0:
+        warn("y_true has no positive rows, so recall is undefined; it is taken to be 1.")
+        recall[1:] = 1
+    else:
+        np.divide(counts.tp, counts.tp[-1], out=recall[1:])
+    return precision, recall
+
+
+def _named_or_implied(classes: list[Any], pos_label: Any) -> Any:
+    if pos_label is not None:
+        return pos_label
+    check_binary(classes)
+    return implied_positive(classes, "y_true")
+
+
+def _thresholds(counts: ScoreCounts, scores: Scores) -> Array:
+    thresholds = scores.scores_of(counts.keys)
+    if scores.values.dtype.kind == "f":
+        # 0.0 and -0.0 share a key; scikit-learn reports the one on the later row.
+        zero = counts.keys.searchsorted(counts.keys.dtype.type(scores.flip))
+        if zero < len(thresholds) and thresholds[zero] == 0:
+            thresholds[zero] = scores.values[-1 - np.argmax((scores.values == 0)[::-1])]
+    return thresholds

@@ -1,0 +1,1 @@
+"""The rank table, the routes that build it, and the metrics defined on it."""

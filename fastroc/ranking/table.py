@@ -1,0 +1,50 @@
+"""The rank table: all that any ranking metric needs to know about the rows."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from fastroc.kernels.curves import keep_positive_cuts
+from fastroc.kernels.runtime import Array
+
+
+@dataclass(slots=True)
+class RankTable:
+    """Running counts, or weights, at each distinct score that a positive holds, best first."""
+
+    cuts: Array  # The scores, as keys.
+    tp: Array  # tp[k] positives are ahead of cut k, and tp[k + 1] ahead of it or tied with it.
+    fp_ahead: Array  # Negatives ahead of each cut.
+    fp: Array  # Negatives ahead of it or tied with it.
+    n_negative: float
+
+    @property
+    def n_positive(self) -> float:
+        return self.tp[-1].item()
+
+
+@dataclass(slots=True)
+class ScoreCounts:
+    """Running counts, or weights, at every distinct score, best first."""
+
+    keys: Array
+    tp: Array
+    fp: Array
+
+    def rank_table(self) -> RankTable:
+        cuts = self.keys.copy()
+        columns = np.empty((3, len(cuts) + 1), self.tp.dtype)
+        kept = keep_positive_cuts(cuts, self.tp, self.fp, columns)
+        return RankTable(
+            cuts[:kept],
+            columns[0, : kept + 1],
+            columns[1, :kept],
+            columns[2, :kept],
+            self.fp[-1].item(),
+        )
+
+
+def count_dtype(n_rows: int) -> type[np.signedinteger[Any]]:
+    """The narrowest storage that no count of `n_rows` rows overflows. Sweeps work in float64."""
+    return np.int32 if n_rows < 1 << 31 else np.int64

@@ -1,0 +1,26 @@
+PYTHON ?= python3
+ARGS ?=
+
+.PHONY: demo test bench lint
+.DEFAULT_GOAL := demo
+
+demo: .venv-cli/installed
+	.venv-cli/bin/python -m fastroc demo $(ARGS)
+
+test: .venv-dev/installed
+	.venv-dev/bin/python -m pytest $(ARGS)
+
+bench: .venv-bench/installed
+	.venv-bench/bin/python -m pytest benchmarks $(ARGS)
+
+lint: .venv-dev/installed
+	.venv-dev/bin/python -m ruff check .
+	.venv-dev/bin/python -m ruff format --check .
+	.venv-dev/bin/python -m mypy fastroc
+
+# One environment for each extra. The stamp comes last, so an interrupted install is resumed.
+.venv-%/installed: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("fastroc needs Python 3.11 or newer. Name one, as in: make PYTHON=python3.12")'
+	test -x $(@D)/bin/pip || $(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet --editable '.[$*]'
+	@touch $@

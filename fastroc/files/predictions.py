@@ -1,0 +1,118 @@
+"""The columns that an evaluation needs, found by name and checked cell by cell."""
+
+import difflib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow
+
+from fastroc.files.cells import any_text_sql, number_sql
+from fastroc.files.delimited import DelimitedFile
+from fastroc.files.errors import FileError
+from fastroc.files.labels import MISSING, encode_labels
+from fastroc.kernels.runtime import Array
+
+_MOST_LISTED = 40
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """One entry for each row of the file that is not empty."""
+
+    labels: Array  # True for a positive, and masked where there is no label.
+    scores: dict[str, Array]  # By column; NaN where missing.
+    weights: Array | None = None
+
+
+def read_predictions(
+    source: DelimitedFile,
+    *,
+    label: str,
+    scores: Sequence[str],
+    positive: str | None = None,
+    weight: str | None = None,
+    allow_missing_scores: bool = False,
+) -> Predictions:
+    """Read the named columns in one pass."""
+    label_at = find_column(source, label)
+    score_at = {name: find_column(source, name) for name in scores}
+    weight_at = None if weight is None else find_column(source, weight)
+    if label_at in score_at.values():
+        raise FileError(f"--label and --score both name {label!r}. Give each its own column.")
+
+    numeric = sorted({*score_at.values(), *([] if weight_at is None else [weight_at])})
+    table = source.select([f"coalesce(c{label_at}, '')", *map(number_sql, numeric)])
+    if not table.num_rows:
+        raise FileError(f"{source.path} has no rows under its header.")
+
+    labels = encode_labels(
+        table.column(0), lambda row, complaint: source.cell_error(row, label_at, complaint)
+    )
+    is_positive = labels.codes == labels.positive_code(positive, label)
+    labelled = labels.codes != MISSING
+    numbers = {
+        column: _numbers(source, column, values)
+        for column, values in zip(numeric, table.columns[1:], strict=True)
+    }
+    if not allow_missing_scores:
+        for column in score_at.values():
+            complaint = (
+                "a missing score. Leave such rows out with --missing omit, or rank them last "
+                "with --missing worst."
+            )
+            _refuse(source, column, np.isnan(numbers[column]) & labelled, complaint)
+    if weight_at is not None:
+        complaint = "but a weight must be a number, 0 or more."
+        _refuse(source, weight_at, ~(numbers[weight_at] >= 0) & labelled, complaint)
+        numbers[weight_at] = np.where(labelled, numbers[weight_at], 0.0)
+
+    if not labelled.all():
+        # Spreadsheets save an empty row as bare separators. It is no unlabelled sample.
+        filled = _as_array(source.select([any_text_sql(len(source.columns))]).column(0)) > 0
+        is_positive = np.ma.masked_array(is_positive, ~labelled)[filled]
+        numbers = {column: values[filled] for column, values in numbers.items()}
+
+    return Predictions(
+        labels=is_positive,
+        scores={name: numbers[column] for name, column in score_at.items()},
+        weights=None if weight_at is None else numbers[weight_at],
+    )
+
+
+def find_column(source: DelimitedFile, name: str) -> int:
+    """The position of the column called `name`, in other letter case if none is spelled just so."""
+    exact = [at for at, column in enumerate(source.columns) if column == name.strip()]
+    folded = [column.casefold() for column in source.columns]
+    wanted = name.strip().casefold()
+    matches = exact or [at for at, column in enumerate(folded) if column == wanted]
+    if len(matches) == 1:
+        return matches[0]
+    if matches:
+        raise FileError(f"{source.path} has {len(matches)} columns called {name!r}. Rename them.")
+    nearest = difflib.get_close_matches(wanted, folded, 1, 0.5)
+    unlisted = len(folded) - _MOST_LISTED
+    raise FileError(
+        f"{source.path} has no column {name!r}."
+        + (f" Did you mean {source.columns[folded.index(nearest[0])]!r}?" if nearest else "")
+        + f" Its columns are {', '.join(map(repr, source.columns[:_MOST_LISTED]))}"
+        + (f" and {unlisted:,} more." if unlisted > 0 else ".")
+    )
+
+
+def _as_array(values: pyarrow.ChunkedArray) -> Array:
+    # Arrow's to_numpy would import pandas, which takes longer than reading most files.
+    return np.concatenate([np.from_dlpack(chunk) for chunk in values.chunks])
+
+
+def _numbers(source: DelimitedFile, column: int, values: pyarrow.ChunkedArray) -> Array:
+    numbers = _as_array(values)
+    complaint = "which is not a finite number. Write it like -1234.5, or leave the cell empty."
+    _refuse(source, column, np.isinf(numbers), complaint)
+    return numbers
+
+
+def _refuse(source: DelimitedFile, column: int, flagged: Array, complaint: str) -> None:
+    if count := np.count_nonzero(flagged):
+        others = f" {count:,} rows are like this." if count > 1 else ""
+        raise source.cell_error(int(np.argmax(flagged)), column, complaint + others)

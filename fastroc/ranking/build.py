@@ -28,6 +28,7 @@ def rank_table(
 ) -> RankTable:
     n_threads = threads_for(labels.n, n_jobs)
     if weights is not None:
+        weights, _ = near_one(weights)
         (positives, tp), (negatives, fp) = _weighted_classes(labels, scores, weights, n_threads)
         return weigh(sorting.rank_table(positives, negatives, n_threads), tp, fp)
     if labels.n >= COUNTING_ROWS:
@@ -54,11 +55,18 @@ def score_counts(labels: Labels, scores: Scores, weights: Array | None = None) -
 
 def weigh(table: RankTable, tp: Array, fp: Array) -> RankTable:
     """A table of counts as one of weights, given each class's running weight, best first."""
-    # Scaling by a power of two changes no ratio, and keeps products of weights in range.
-    _, exponent = np.frexp(max(tp[-1], fp[-1]))
-    columns = tp.take(table.tp), fp.take(table.fp_ahead), fp.take(table.fp), fp[-1:].copy()
-    tp, fp_ahead, fp, n_negative = (np.ldexp(column, -exponent, column) for column in columns)
-    return RankTable(table.cuts, tp, fp_ahead, fp, n_negative.item())
+    return RankTable(
+        table.cuts, tp.take(table.tp), fp.take(table.fp_ahead), fp.take(table.fp), fp[-1].item()
+    )
+
+
+def near_one(weights: Array) -> tuple[Array, float]:
+    """The weights in a unit that keeps their sums and products in range, and that unit.
+
+    It is a power of two, so no ratio changes.
+    """
+    exponent = int(np.frexp(weights.max())[1]) - 1
+    return (np.ldexp(weights, -exponent), 2.0**exponent) if abs(exponent) > 64 else (weights, 1.0)
 
 
 def _weighted_classes(

@@ -19,6 +19,10 @@ class Confusion(NamedTuple):
     tp: Any
 
 
+def cell_share(cell: str, c: Confusion) -> Ratio:
+    return getattr(c, cell), sum(c)
+
+
 def accuracy(c: Confusion) -> Ratio:
     return c.tp + c.tn, (c.tp + c.tn) + (c.fp + c.fn)
 

@@ -52,6 +52,7 @@ class ThresholdMetric:
     name: str
     ratio: Callable[[Confusion], Ratio]
     lowest: float = 0.0
+    is_proportion: bool = False  # Its denominator is a number of rows.
 
     def bounds(self) -> tuple[float, float]:
         return self.lowest, 1.0
@@ -74,17 +75,23 @@ METRICS: dict[str, Metric] = {
         ROC_AUC,
         AVERAGE_PRECISION,
         PARTIAL_AUC,
-        ThresholdMetric("accuracy", confusion.accuracy),
+        ThresholdMetric("accuracy", confusion.accuracy, is_proportion=True),
         ThresholdMetric("balanced_accuracy", confusion.balanced_accuracy),
-        ThresholdMetric("precision", confusion.precision),
-        ThresholdMetric("recall", confusion.recall),
-        ThresholdMetric("specificity", confusion.specificity),
-        ThresholdMetric("npv", confusion.npv),
+        ThresholdMetric("precision", confusion.precision, is_proportion=True),
+        ThresholdMetric("recall", confusion.recall, is_proportion=True),
+        ThresholdMetric("specificity", confusion.specificity, is_proportion=True),
+        ThresholdMetric("npv", confusion.npv, is_proportion=True),
         ThresholdMetric("f1", confusion.f1),
         ThresholdMetric("mcc", confusion.mcc, lowest=-1.0),
         ThresholdMetric("kappa", confusion.kappa, lowest=-1.0),
     )
 }
+
+# Each cell of the confusion matrix as a share of all rows, which gives the cell its interval.
+CELL_SHARES = [
+    ThresholdMetric(cell, partial(confusion.cell_share, cell), is_proportion=True)
+    for cell in Confusion._fields
+]
 
 
 def select(names: str | Iterable[str] | None, with_threshold: bool) -> list[Metric]:

@@ -15,7 +15,7 @@ from fastroc.kernels.ordering import (
     unpack_rows,
 )
 from fastroc.kernels.runtime import Array, run_tasks
-from fastroc.ranking.sorting import sorted_classes
+from fastroc.ranking.sorting import sort_all, sorted_classes
 
 
 @dataclass(slots=True)
@@ -34,11 +34,22 @@ class OrderedClass:
 
 def ordered_classes(labels: Labels, scores: Scores, n_threads: int) -> list[OrderedClass]:
     """The positives, then the negatives."""
-    keys = np.empty(labels.n, scores.key_dtype)
-    scores.require(encode(scores.values, scores.flip, keys))
-    packing = _Packing(keys)
+    packing = _Packing(_keys(scores))
     words = as_scores(packing.words, scores.name, greater_is_better=False)
     return run_tasks(packing.unpack, sorted_classes(labels, words, n_threads), n_threads)
+
+
+def stable_order(scores: Scores, n_threads: int) -> Array:
+    """The rows, best first and tied rows in input order."""
+    packing = _Packing(_keys(scores))
+    sort_all([packing.words], n_threads)
+    return packing.unpack(packing.words).rows
+
+
+def _keys(scores: Scores) -> Array:
+    keys = np.empty(len(scores.values), scores.key_dtype)
+    scores.require(encode(scores.values, scores.flip, keys))
+    return keys
 
 
 class _Packing:

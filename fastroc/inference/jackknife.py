@@ -1,0 +1,96 @@
+"""Leave-one-out values for every row, from prefix sums, and BCa's acceleration from those."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from fastroc.inference.model import Model
+from fastroc.kernels.runtime import Array
+from fastroc.kernels.sweep import Step, add, maximum
+from fastroc.ranking.confusion import Confusion
+from fastroc.ranking.registry import Metric, RankingMetric, ThresholdMetric
+from fastroc.ranking.table import RankTable
+
+_UFUNCS: dict[Callable[..., Array], np.ufunc] = {add: np.add, maximum: np.maximum}
+_SLIGHT = 1e-6  # Of a class's weight: small enough for a derivative, large enough for float64.
+
+
+def acceleration(model: Model, metric: Metric, stratified: bool) -> float:
+    """A sixth of the skewness of the rows' influence on the metric; 0 where they have none."""
+    classes = [_influence(model, metric, positive) for positive in (True, False)]
+    strata = classes if stratified else [tuple(map(np.concatenate, zip(*classes, strict=True)))]
+    second = third = 0.0
+    for influence, n_rows in strata:
+        size = n_rows.sum()
+        centred = (influence - np.average(influence, weights=n_rows)) * (size - 1) / size
+        second += np.sum(n_rows * centred**2)
+        third += np.sum(n_rows * centred**3)
+    return float(third / (6 * second**1.5)) if second > 1e-28 else 0.0
+
+
+def _influence(model: Model, metric: Metric, positive: bool) -> tuple[Array, Array]:
+    """How far a row of one class raises the metric, and how many rows do just the same.
+
+    Removing a weighted row would shift the totals by its own amount, which prefix sums cannot
+    follow, so its influence is its weight times the derivative: the infinitesimal jackknife.
+    """
+    total = model.table.n_positive if positive else model.table.n_negative
+    amount = -1.0 if model.classes is None else _SLIGHT * total
+    with np.errstate(invalid="ignore", divide="ignore"):
+        if isinstance(metric, RankingMetric):
+            changed = with_added(model.table, metric, positive, amount)
+            n_rows = cell_sizes(model.counts, positive)
+        else:
+            changed = _confusion_with_added(model.confusion, metric, positive, amount)
+            size = model.counts.n_positive if positive else model.counts.n_negative
+            n_rows = np.diff([0, model.called[not positive], size])
+    slopes = np.nan_to_num((changed - model.value(metric)) / amount, posinf=0, neginf=0)
+    if model.classes is None:
+        return slopes, n_rows
+    weights = model.classes[not positive].weights
+    return np.repeat(slopes, n_rows) * weights, np.ones(len(weights))
+
+
+def cell_sizes(table: RankTable, positive: bool) -> Array:
+    """A class's rows by cell: at each cut; for negatives, gap and tie in turn, then the rest."""
+    if positive:
+        return np.diff(table.tp)
+    edges = np.column_stack([table.fp_ahead, table.fp]).ravel()
+    return np.diff(edges, prepend=0, append=table.n_negative)
+
+
+def with_added(table: RankTable, metric: RankingMetric, positive: bool, amount: float) -> Array:
+    """The metric with `amount` added to one cell of a class, for each cell of `cell_sizes`."""
+    tp, fp_ahead, fp = (
+        np.asarray(column, float) for column in (table.tp, table.fp_ahead, table.fp)
+    )
+    positives = np.float64(table.n_positive + amount * positive)
+    negatives = np.float64(table.n_negative + amount * (not positive))
+
+    def terms(ahead: float, through: float) -> tuple[Array, Array]:
+        if positive:
+            step = Step(tp[:-1] + ahead, tp[1:] + through, fp_ahead, fp, positives, negatives)
+        else:
+            step = Step(tp[:-1], tp[1:], fp_ahead + ahead, fp + through, positives, negatives)
+        return metric.term(step, metric.parameter)
+
+    fold = _UFUNCS[metric.fold]
+    own, denominator = terms(0, amount)
+    before = np.append(0, fold.accumulate(terms(0, 0)[0]))
+    after = np.append(fold.accumulate(terms(amount, amount)[0][::-1])[::-1], 0)
+    at_cuts = fold(fold(before[:-1], own), after[1:]) / denominator
+    if positive:
+        return at_cuts
+    values = np.empty(2 * len(at_cuts) + 1)
+    values[0::2], values[1::2] = fold(before, after) / denominator, at_cuts
+    return values
+
+
+def _confusion_with_added(
+    counts: Confusion, metric: ThresholdMetric, positive: bool, amount: float
+) -> Array:
+    called, passed_over = np.array([amount, 0]), np.array([0, amount])
+    nothing = np.zeros(2)
+    negatives = (nothing, nothing) if positive else (passed_over, called)
+    positives = (passed_over, called) if positive else (nothing, nothing)
+    return metric.of(Confusion(*map(np.add, counts, negatives + positives)))

@@ -1,0 +1,154 @@
+"""What `evaluate` returns."""
+
+import contextlib
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+import fastroc
+from fastroc.inference import display
+from fastroc.inference.curves import Curve, Ranking
+from fastroc.inference.options import Resampling
+from fastroc.inputs.cases import Omitted
+from fastroc.kernels.runtime import Array
+from fastroc.ranking.registry import parse
+
+if TYPE_CHECKING:
+    import pandas
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Estimate:
+    """A metric's value and its confidence interval.
+
+    Where there is no interval, `low` and `high` are NaN, `method` is None and `note` says why.
+    `replicates` holds NaN for each of the `n_undefined` resamples that gave the metric no value.
+    """
+
+    value: float
+    low: float = math.nan
+    high: float = math.nan
+    standard_error: float = math.nan
+    method: str | None = None
+    replicates: Array
+    n_undefined: int = 0
+    note: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every field but the replicates, with None for NaN."""
+        return {name: _strict(value) for name, value in vars(self).items() if name != "replicates"}
+
+    def __float__(self) -> float:
+        return self.value
+
+    def __repr__(self) -> str:
+        return display.estimate_text(self)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Evaluation(Mapping[str, Estimate]):
+    """One model's metrics, by name, with its curves and what they were measured on."""
+
+    name: str
+    metrics: dict[str, Estimate]
+    n: int  # The rows that were used.
+    n_positive: int
+    omitted: Omitted
+    n_omitted_positive: int
+    n_ranked_last: int  # Rows without a score, under nan_policy="worst".
+    pos_label: Any
+    greater_is_better: bool
+    nan_policy: str
+    weighted: bool
+    threshold: float | None
+    confusion: dict[str, Estimate]  # The cells tn, fp, fn and tp; empty without a threshold.
+    resampling: Resampling
+    ranking: Ranking = field(repr=False)
+
+    __eq__, __hash__ = object.__eq__, object.__hash__  # type: ignore[assignment]
+
+    @property
+    def n_omitted(self) -> int:
+        return sum(self.omitted)
+
+    @property
+    def confusion_matrix(self) -> Array | None:
+        """[[tn, fp], [fn, tp]] at the threshold, as scikit-learn lays it out."""
+        if not self.confusion:
+            return None
+        cells = [cell.value for cell in self.confusion.values()]
+        return np.array(cells, float if self.weighted else np.int64).reshape(2, 2)
+
+    @cached_property
+    def roc(self) -> Curve:
+        """The false positive rate as x, and the true positive rate as y."""
+        return self.ranking.roc()
+
+    @cached_property
+    def pr(self) -> Curve:
+        """Recall as x, and precision as y."""
+        return self.ranking.precision_recall()
+
+    def __getitem__(self, name: str) -> Estimate:
+        with contextlib.suppress(ValueError, KeyError):
+            return self.metrics[name if name in self.metrics else parse(name).name]
+        raise KeyError(f"{name!r} was not evaluated. This result has: {', '.join(self.metrics)}.")
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.metrics)
+
+    def __len__(self) -> int:
+        return len(self.metrics)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result in plain types, ready for strict JSON: None stands for NaN."""
+        matrix = self.confusion_matrix
+        model = {
+            "n": self.n,
+            "n_positive": self.n_positive,
+            "n_omitted": self.n_omitted,
+            "n_omitted_positive": self.n_omitted_positive,
+            "omitted": self.omitted._asdict(),
+            "n_ranked_last": self.n_ranked_last,
+            "greater_is_better": self.greater_is_better,
+            "threshold": _strict(self.threshold),
+            "metrics": {name: estimate.to_dict() for name, estimate in self.items()},
+            "confusion_matrix": None if matrix is None else matrix.tolist(),
+            "confusion": {name: cell.to_dict() for name, cell in self.confusion.items()},
+        }
+        options = {
+            "pos_label": _strict(self.pos_label),
+            "nan_policy": self.nan_policy,
+            "weighted": self.weighted,
+            **vars(self.resampling),
+        }
+        return {
+            "models": {self.name: model},
+            "differences": [],
+            "seed": options.pop("seed"),
+            "options": options,
+            "version": fastroc.__version__,
+        }
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A row for each metric."""
+        import pandas
+
+        frame = pandas.DataFrame([vars(estimate) for estimate in self.values()])
+        return frame.drop(columns="replicates").set_axis(pandas.Index(list(self), name="metric"))
+
+    def __repr__(self) -> str:
+        return display.as_text(display.summarise(self))
+
+    def _repr_html_(self) -> str:
+        return display.as_html(display.summarise(self))
+
+
+def _strict(value: Any) -> Any:
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    return value if value is None or isinstance(value, int | str) else str(value)

@@ -1,0 +1,88 @@
+"""Exact multinomial draws over cells of rows, a batch of replicates and a block of cells at a time.
+
+A large cell takes its binomial share of the draws that are left, and so do the block's small cells
+together, as one pool. Within the pool each cell gets a Poisson count with a mean a little too low.
+Given their sum such counts are multinomial, and they stay so as single draws top them up.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from fastroc.kernels.poisson import LARGEST_SIZE, SLACKS, PoissonTables, draw_poisson
+from fastroc.kernels.random import binomial, next_word
+from fastroc.kernels.runtime import Array, helper
+from fastroc.kernels.runtime.lanes import load, store, unsigned
+from fastroc.kernels.sweep import BATCH
+
+# The Poisson sum aims this many standard deviations low: topping up is cheap, overshooting is not.
+_MARGIN = 2.3
+_FRACTION_BITS = 40
+
+
+class Cells(NamedTuple):
+    """Rows in order, cut into cells that are not empty, and those into blocks."""
+
+    bounds: Array  # Cell c holds rows bounds[c] to bounds[c + 1].
+    blocks: Array  # Block b holds cells blocks[b] to blocks[b + 1].
+    pools: Array  # Its small cells hold pooled rows pools[b] to pools[b + 1].
+    owners: Array  # For each pooled row, its cell's slot: 1 for the first cell of the block.
+
+
+def make_cells(bounds: Array, blocks: Array) -> Cells:
+    sizes = np.diff(bounds)
+    pooled = np.where(sizes <= LARGEST_SIZE, sizes, 0)
+    slots = np.arange(1, len(bounds)) - np.repeat(blocks[:-1], np.diff(blocks))
+    pools = np.concatenate([[0], np.cumsum(pooled)])[blocks]
+    return Cells(bounds, blocks, pools, np.repeat(slots.astype(np.uint16), pooled))
+
+
+@helper
+def draw_block(
+    stream: Array, tables: PoissonTables, cells: Cells, block: int, left: Array, counts: Array
+) -> None:
+    """Draw the block's share of the `left[lane]` draws that remain, and take it off them.
+
+    Slot s of the block gets `counts[s * BATCH + lane]`. Slot 0 is not touched. `left` has room for
+    a second BATCH of numbers, used as scratch.
+    """
+    first, stop = cells.blocks[block], cells.blocks[block + 1]
+    owners = cells.owners[cells.pools[block] : cells.pools[block + 1]]
+    rows_left = cells.bounds[-1] - cells.bounds[first]
+    # Both the pool's share and the Poisson sum have a variance of up to its number of rows.
+    slack = _MARGIN * math.sqrt(2 / max(len(owners), 1))
+    level = min(max(round(-2 * math.log2(slack)) - 1, 0), len(SLACKS) - 1)
+
+    pooled = load(counts, 0, BATCH) * 0
+    for cell in range(first, stop):
+        size = cells.bounds[unsigned(cell + 1)] - cells.bounds[unsigned(cell)]
+        start = (cell - first + 1) * BATCH
+        if size <= LARGEST_SIZE:
+            pooled = pooled + draw_poisson(stream, tables, level, size, counts, start)
+        else:
+            for lane in range(BATCH):
+                counts[start + lane] = binomial(stream, left[lane], size, rows_left)
+                left[lane] -= counts[start + lane]
+            rows_left -= size
+    if len(owners):
+        store(left, BATCH, pooled)
+        for lane in range(BATCH):
+            share = binomial(stream, left[lane], len(owners), rows_left)
+            left[lane] -= share
+            _top_up(stream, owners, left[BATCH + lane], share, counts[lane:])
+
+
+@helper
+def _top_up(stream: Array, owners: Array, drawn: int, wanted: int, counts: Array) -> None:
+    if drawn > wanted:
+        for owner in owners:
+            counts[owner * np.int64(BATCH)] = 0
+        drawn = 0
+    # Lemire's method: a few fractions are refused, so that every row has just as many.
+    refused = (1 << _FRACTION_BITS) % len(owners)
+    while drawn < wanted:
+        scaled = np.int64(next_word(stream) >> unsigned(64 - _FRACTION_BITS)) * len(owners)
+        if scaled & ((1 << _FRACTION_BITS) - 1) >= refused:
+            counts[unsigned(owners[unsigned(scaled >> _FRACTION_BITS)] * np.int64(BATCH))] += 1
+            drawn += 1

@@ -1,0 +1,198 @@
+"""Bootstrap replicates of a rank table, swept block by block while they are still in the cache."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fastroc.kernels.multinomial import Cells, draw_block
+from fastroc.kernels.poisson import PoissonTables
+from fastroc.kernels.random import binomial, start_stream
+from fastroc.kernels.runtime import Array, Out, helper, kernel
+from fastroc.kernels.runtime.lanes import Lanes, call_at, cast, load, repeat, store, unsigned
+from fastroc.kernels.sweep import BATCH
+
+# The first rows of a result; each metric's row follows. For the threshold, the running counts
+# are taken at three marked cells: one of the positives', and two of the negatives'.
+POSITIVES, NEGATIVES, TP_MARK, FP_MARK, NEXT_FP_MARK, FIRST_METRIC = range(6)
+
+
+class Layout(NamedTuple):
+    """A rank table as cells. Row k of the table is cell k of the positives."""
+
+    positives: Cells
+    negatives: Cells
+    fp_cells: Array  # For each row, the slots in its block that hold fp_ahead and fp.
+
+
+class Sweeps(NamedTuple):
+    """The metrics' `batch_sweep` kernels."""
+
+    addresses: Array
+    parameters: Array
+
+
+class Scratch(NamedTuple):
+    """One thread's working memory. Every array but the stream holds BATCH numbers at a time."""
+
+    stream: Array
+    tp: Array  # Running counts for each slot of a block; slot 0 carries over from the last.
+    fp: Array
+    left: Array  # Two rows, one for each class; see draw_block.
+    totals: Array
+    states: Array  # A row for each metric; see batch_sweep.
+
+
+class ClassRows(NamedTuple):
+    """One class's rows, best first."""
+
+    units: Array  # What each row is drawn with: itself, or its group.
+    weights: Array
+    n_called: int  # How many are at or beyond the threshold.
+
+
+@helper
+def _n_cells(cells: Cells, block: int) -> int:
+    return cells.blocks[block + 1] - cells.blocks[block]
+
+
+@helper
+def _start_sweeps(scratch: Scratch) -> None:
+    for lane in range(BATCH):
+        scratch.tp[lane] = scratch.fp[lane] = 0
+        for metric in range(len(scratch.states)):
+            scratch.states[metric, lane] = 0
+
+
+@helper
+def _sweep_block(layout: Layout, block: int, sweeps: Sweeps, scratch: Scratch) -> None:
+    tp, fp, blocks = scratch.tp, scratch.fp, layout.positives.blocks
+    fp_cells = layout.fp_cells[blocks[block] : blocks[block + 1]]
+    for metric in range(len(sweeps.addresses)):
+        parameter, state = sweeps.parameters[metric], scratch.states[metric]
+        call_at(sweeps.addresses[metric], (tp, fp, fp_cells, scratch.totals, parameter, state))
+    store(tp, 0, load(tp, BATCH * _n_cells(layout.positives, block), BATCH))
+    store(fp, 0, load(fp, BATCH * _n_cells(layout.negatives, block), BATCH))
+
+
+@helper
+def _finish_sweeps(scratch: Scratch, batch: int, results: Array) -> None:
+    for lane in range(BATCH):
+        replicate = batch * BATCH + lane
+        results[POSITIVES, replicate] = scratch.totals[lane]
+        results[NEGATIVES, replicate] = scratch.totals[BATCH + lane]
+        for metric in range(len(scratch.states)):
+            state = scratch.states[metric]
+            results[FIRST_METRIC + metric, replicate] = state[lane] / state[BATCH + lane]
+
+
+@helper
+def _accumulate(counts: Array, n_cells: int) -> None:
+    running = load(counts, 0, BATCH)
+    for start in range(BATCH, (n_cells + 1) * BATCH, BATCH):
+        running = running + load(counts, start, BATCH)
+        store(counts, start, running)
+
+
+@helper
+def _record(counts: Array, cells: Cells, block: int, mark: int, batch: int, row: Array) -> None:
+    slot = mark - cells.blocks[block]
+    if 0 <= slot <= _n_cells(cells, block):
+        store(row, batch * BATCH, cast(load(counts, slot * BATCH, BATCH), np.float64))
+
+
+@kernel
+def resample_table(
+    layout: Layout,
+    marks: tuple[int, int, int],
+    sweeps: Sweeps,
+    tables: PoissonTables,
+    seed: int,
+    stratify: bool,
+    batches: tuple[int, int],
+    scratch: Scratch,
+    results: Out,
+) -> None:
+    """Draw and sweep the replicates of `range(*batches)`."""
+    stream, left = scratch.stream, scratch.left
+    n_positive = layout.positives.bounds[-1]
+    n = n_positive + layout.negatives.bounds[-1]
+    for batch in range(batches[0], batches[1]):
+        start_stream(stream, seed, batch)
+        for lane in range(BATCH):
+            drawn = n_positive if stratify else binomial(stream, n, n_positive, n)
+            left[0, lane] = scratch.totals[lane] = drawn
+            left[1, lane] = scratch.totals[BATCH + lane] = n - drawn
+        _start_sweeps(scratch)
+        for block in range(len(layout.positives.blocks) - 1):
+            for side in range(2):
+                cells = layout.negatives if side else layout.positives
+                counts = scratch.fp if side else scratch.tp
+                draw_block(stream, tables, cells, block, left[side], counts)
+                _accumulate(counts, _n_cells(cells, block))
+                for mark in range(side, 2 * side + 1):
+                    _record(counts, cells, block, marks[mark], batch, results[TP_MARK + mark])
+            _sweep_block(layout, block, sweeps, scratch)
+        _finish_sweeps(scratch, batch, results)
+
+
+@kernel
+def draw_units(
+    units: Cells,
+    tables: PoissonTables,
+    seed: int,
+    number: int,
+    stream: Out,
+    left: Out,
+    counts: Out,
+    multiplicities: Out,
+) -> None:
+    """Draw as many `units` as there are, BATCH times over, on stream `number`."""
+    start_stream(stream, seed, number)
+    for lane in range(BATCH):
+        left[lane] = units.bounds[-1]
+    for block in range(len(units.blocks) - 1):
+        draw_block(stream, tables, units, block, left, counts)
+        for slot in range(_n_cells(units, block)):
+            # One unit's chance of being drawn 256 times is below 1e-500.
+            drawn = cast(load(counts, (slot + 1) * BATCH, BATCH), np.uint8)
+            store(multiplicities, (units.blocks[block] + slot) * BATCH, drawn)
+
+
+@helper
+def _add_rows(total: Lanes, rows: ClassRows, start: int, stop: int, multiplicities: Array) -> Lanes:
+    for row in range(start, stop):
+        drawn = cast(load(multiplicities, rows.units[unsigned(row)] * BATCH, BATCH), np.int32)
+        total = total + cast(drawn, np.float64) * rows.weights[unsigned(row)]
+    return total
+
+
+@kernel
+def sweep_rows(
+    layout: Layout,
+    classes: tuple[ClassRows, ClassRows],
+    multiplicities: Array,
+    sweeps: Sweeps,
+    batch: int,
+    scratch: Scratch,
+    results: Out,
+) -> None:
+    """Sweep the batch of replicates in which each unit is drawn `multiplicities` times."""
+    for side in range(2):
+        rows = classes[side]
+        called = _add_rows(repeat(0.0, BATCH), rows, 0, rows.n_called, multiplicities)
+        store(results[TP_MARK + side], batch * BATCH, called)
+        total = _add_rows(called, rows, rows.n_called, len(rows.units), multiplicities)
+        store(scratch.totals, side * BATCH, total)
+    _start_sweeps(scratch)
+    for block in range(len(layout.positives.blocks) - 1):
+        for side in range(2):
+            cells = layout.negatives if side else layout.positives
+            sums = scratch.fp if side else scratch.tp
+            bounds = cells.bounds[cells.blocks[block] :]
+            running = load(sums, 0, BATCH)
+            for slot in range(1, _n_cells(cells, block) + 1):
+                start, stop = bounds[slot - 1], bounds[slot]
+                running = _add_rows(running, classes[side], start, stop, multiplicities)
+                store(sums, slot * BATCH, running)
+        _sweep_block(layout, block, sweeps, scratch)
+    _finish_sweeps(scratch, batch, results)

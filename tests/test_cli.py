@@ -84,7 +84,8 @@ def test_late_fractions_and_classes_are_not_read_as_the_early_rows_suggest(measu
     assert (result["n"], result["roc_auc"]) == (140_001, 1)
 
 
-def test_positive_class_and_direction(measure):
+def test_positive_class_and_direction(measure, run):
+    assert "label 'active'" in run(WORDS, "--positive", "Active", "--resamples", "0").stdout
     assert measure(WORDS, "--positive", "Active")["roc_auc"] == pytest.approx(AUC)
     assert measure(CLEAN, "--positive", "0")["roc_auc"] == pytest.approx(1 - AUC)
     flipped = measure(CLEAN, "--lower-is-better", "s", "--threshold", "s=0.4")
@@ -109,8 +110,9 @@ def test_every_option_reaches_the_library(run):
         "--confidence 0.9 --method percentile --stratify yes --jobs 1"
     )
     expected = fastroc.evaluate(
-        labels == 1,
+        labels.astype(str),
         scores,
+        pos_label="1",
         name="s",
         sample_weight=weights,
         threshold=0.5,

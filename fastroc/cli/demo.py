@@ -1,6 +1,7 @@
 """`fastroc demo`."""
 
 import sys
+from dataclasses import replace
 
 import fastroc
 from fastroc.cli.output import Format, FormatOption, library_messages, show
@@ -19,4 +20,4 @@ def demo(output_format: FormatOption = Format.table) -> None:
     malignant, probability = held_out_predictions()
     with library_messages():
         result = fastroc.evaluate(malignant, probability, threshold=0.5, name="logistic regression")
-    show(result, output_format)
+    show(replace(result, pos_label="malignant"), output_format)

@@ -1,6 +1,7 @@
 """`fastroc evaluate`."""
 
 import math
+from dataclasses import replace
 from enum import StrEnum, auto
 from pathlib import Path
 from typing import Annotated, Any
@@ -113,7 +114,7 @@ def evaluate(
             greater_is_better=name not in (lower_is_better or []),
             **options,
         )
-    show(result, output_format)
+    show(replace(result, pos_label=predictions.positive), output_format)
 
 
 def _thresholds(given: list[str], scores: list[str]) -> dict[str, float]:

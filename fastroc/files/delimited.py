@@ -5,7 +5,6 @@ import glob
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import duckdb
 import pyarrow
@@ -16,6 +15,10 @@ from fastroc.kernels.runtime import thread_count
 _DELIMITERS = ",;\t|"
 _LONGEST_LINE = 2_000_000  # DuckDB's own limit.
 _NOT_UTF8 = 'is not UTF-8 text. Save it as "CSV UTF-8".'
+_ROWS = """read_csv(
+    $path, columns = $columns, delim = $delimiter, new_line = $line_end, quote = '"', escape = '"',
+    header = true, auto_detect = false, compression = 'none', hive_partitioning = false
+)"""
 
 
 class DelimitedFile:
@@ -43,23 +46,17 @@ class DelimitedFile:
 
     def select(self, expressions: Sequence[str]) -> pyarrow.Table:
         """The SQL `expressions` for every row, in the file's order."""
-        line_end: Any = self._line_end()  # DuckDB takes text here, though its stubs do not say so.
+        parameters = {
+            "path": glob.escape(str(self.path.absolute())),
+            "delimiter": self.delimiter,
+            "line_end": self._line_end(),
+            "columns": {f"c{index}": "VARCHAR" for index in range(len(self.columns))},
+        }
+        query = f"SELECT {', '.join(expressions)} FROM {_ROWS}"
         with duckdb.connect(config={"threads": self._n_threads}) as connection:
             connection.execute("SET enable_progress_bar = false")  # It draws on standard output.
             try:
-                rows = connection.read_csv(
-                    glob.escape(str(self.path.absolute())),
-                    auto_detect=False,
-                    header=True,
-                    sep=self.delimiter,
-                    lineterminator=line_end,
-                    quotechar='"',
-                    escapechar='"',
-                    columns={f"c{index}": "VARCHAR" for index in range(len(self.columns))},
-                    compression="none",
-                    hive_partitioning=False,
-                )
-                return rows.project(", ".join(expressions)).to_arrow_table()
+                return connection.sql(query, params=parameters).to_arrow_table()
             except (duckdb.InvalidInputException, duckdb.IOException) as error:
                 raise self._malformed(str(error)) from error
 

@@ -21,6 +21,7 @@ class Predictions:
     """One entry for each row of the file that is not empty."""
 
     labels: Array  # True for a positive, and masked where there is no label.
+    positive: str  # The positive class, as the file writes it.
     scores: dict[str, Array]  # By column; NaN where missing.
     weights: Array | None = None
 
@@ -49,7 +50,8 @@ def read_predictions(
     labels = encode_labels(
         table.column(0), lambda row, complaint: source.cell_error(row, label_at, complaint)
     )
-    is_positive = labels.codes == labels.positive_code(positive, label)
+    positive_code = labels.positive_code(positive, label)
+    is_positive = labels.codes == positive_code
     labelled = labels.codes != MISSING
     numbers = {
         column: _numbers(source, column, values)
@@ -75,6 +77,7 @@ def read_predictions(
 
     return Predictions(
         labels=is_positive,
+        positive=labels.spellings[positive_code],
         scores={name: numbers[column] for name, column in score_at.items()},
         weights=None if weight_at is None else numbers[weight_at],
     )

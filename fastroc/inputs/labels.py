@@ -10,7 +10,7 @@ from fastroc.inputs.errors import first_row, listing, plain
 from fastroc.kernels.labels import pack_ones
 from fastroc.kernels.runtime import Array, run_tasks, spans, thread_count
 
-_PACKABLE = frozenset(map(np.dtype, "i1 i2 i4 i8 u1 u2 u4 u8 f4 f8".split()))
+_PACKABLE = frozenset(map(np.dtype, ["i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8"]))
 _THREADED_ROWS = 1 << 19
 
 
@@ -83,19 +83,26 @@ def distinct_classes(values: Array, name: str) -> list[Any]:
         missing = missing_entries(values, None)
         assert missing is not None
         raise ValueError(f"{name} has no label at {first_row(missing)}. Drop those rows.")
-    for label in classes:
-        if isinstance(label, complex) or (values.dtype.kind == "f" and label % 1 != 0):
-            raise ValueError(
-                f"{name} must hold class labels, but has {plain(values[values == label][0])!r} at "
-                f"{first_row(values == label)}. If these are scores, check the order of the "
-                "arguments, or compare them with a threshold first."
-            )
+    if any(isinstance(c, complex) or (values.dtype.kind == "f" and c % 1 != 0) for c in classes):
+        raise _not_classes(values, name)
     try:
         return sorted(classes)
     except TypeError as error:
         raise ValueError(
             f"{name} mixes kinds of label: {listing(classes)}. Use all numbers or all strings."
         ) from error
+
+
+def _not_classes(values: Array, name: str) -> ValueError:
+    if values.dtype.kind == "f":
+        wrong = np.isinf(values) | (values != np.floor(values))
+    else:
+        wrong = np.array([isinstance(value, complex) for value in values.tolist()])
+    return ValueError(
+        f"{name} must hold class labels, but has {plain(values[np.argmax(wrong)])!r} at "
+        f"{first_row(wrong)}. If these are scores, check the order of the arguments, or compare "
+        "them with a threshold first."
+    )
 
 
 def implied_positive(classes: list[Any], name: str) -> int:

@@ -6,6 +6,8 @@ from fastroc.inputs.arrays import ArrayLike, as_array, as_vector
 from fastroc.inputs.errors import check_same_length, first_row
 from fastroc.kernels.runtime import Array
 
+_LARGEST_TOTAL = 1e308
+
 
 def as_weights(sample_weight: ArrayLike, n_rows: int) -> Array:
     """One finite float64 weight for each row, not all of them zero."""
@@ -25,6 +27,12 @@ def as_weights(sample_weight: ArrayLike, n_rows: int) -> Array:
         )
     if lowest == highest == 0:
         raise ValueError("sample_weight is zero on every row. Give some row a positive weight.")
+    largest = float(max(highest, -lowest))
+    if largest > (limit := _LARGEST_TOTAL / n_rows) and np.abs(weights / n_rows).sum() > limit:
+        raise ValueError(
+            f"sample_weight adds up to more than {_LARGEST_TOTAL:g}, where sums overflow. "
+            "Divide every weight by the largest; no rate changes."
+        )
     return weights
 
 

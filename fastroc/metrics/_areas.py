@@ -19,6 +19,9 @@ from fastroc.ranking.registry import AVERAGE_PRECISION, PARTIAL_AUC, ROC_AUC
 from fastroc.ranking.terms import mcclish
 
 _AVERAGES = ("macro", "micro", "samples", "weighted", None)
+# A table's two classes share one scale, with the heavier near 1, so a far lighter one can
+# underflow. The curves divide each class by its own total.
+_LIGHTEST_CLASS = 2.0**-64
 
 
 def roc_auc_score(
@@ -49,6 +52,7 @@ def roc_auc_score(
     check_choice("multi_class", multi_class, ("raise", "ovr", "ovo"))
     if max_fpr is not None:
         check_fraction("max_fpr", max_fpr, one_allowed=True)
+        max_fpr = float(max_fpr)
     return _roc_auc(binary_rows(y_true, y_score, sample_weight, None, _greater_class), max_fpr)
 
 
@@ -84,21 +88,31 @@ def auc(x: ArrayLike, y: ArrayLike) -> float:
         x: Never decreasing, or never increasing.
         y: The height at each x.
     """
-    x, y = (
-        as_numbers(as_vector(as_array(values, name), name), name).astype(np.float64, copy=False)
-        for values, name in [(x, "x"), (y, "y")]
-    )
+    x, y = _coordinates(x, "x"), _coordinates(y, "y")
     check_same_length(len(x), len(y), "y", "x")
     if len(x) < 2:
         raise ValueError("x holds one point, and an area needs at least two.")
-    return _trapezoids(x, y, "x")
+    return _trapezoids(x, y.astype(np.float64, copy=False), "x")
+
+
+def _coordinates(values: ArrayLike, name: str) -> Array:
+    vector = as_vector(as_array(values, name), name)
+    return vector if vector.dtype.kind == "f" else as_numbers(vector, name)
+
+
+def _widths(x: Array) -> Array:
+    """The steps of `x` in float64, taken before rounding so that large integers stay apart."""
+    if x.dtype.kind not in "biu":
+        return np.diff(x.astype(np.result_type(x, float), copy=False)).astype(float, copy=False)
+    steps = np.diff(x.astype(np.uint64))  # Exact, modulo 2**64.
+    return np.where(x[1:] >= x[:-1], steps, -(-steps).astype(float))
 
 
 def _trapezoids(x: Array, y: Array, x_name: str) -> float:
-    widths = x[1:] - x[:-1]
+    widths = _widths(x)
     falls = np.fmin.reduce(widths) < 0
     if falls and not widths.max() <= 0:
-        turns = widths > 0 if widths[np.argmax(widths != 0)] < 0 else widths < 0
+        turns = ~(widths <= 0) if widths[np.argmax(widths != 0)] < 0 else ~(widths >= 0)
         raise ValueError(
             f"{x_name} turns back after {first_row(turns)}, so it encloses no one area. "
             "It must only rise or only fall."
@@ -120,25 +134,33 @@ def _named_class(classes: list[Any], pos_label: Any) -> Any:
 
 def _roc_auc(rows: BinaryRows, max_fpr: float | None) -> float:
     labels, scores = rows.labels, rows.scores
-    if labels.n_positive in (0, labels.n):
+    if labels.n_positive in (0, labels.n) and not rows.lost_a_class:
         check_finite(scores.values, scores.name)
         warn_undefined("y_true holds only one class, so the ROC AUC is undefined, and NaN.")
         return np.nan
-    if rows.has_negative_weights:
+    if rows.has_negative_weights or rows.lost_a_class:
         return _roc_auc_of_curve(rows, max_fpr or 1.0)
     if max_fpr is not None and max_fpr != 1:
-        metric = replace(PARTIAL_AUC, parameter=float(max_fpr))
+        metric = replace(PARTIAL_AUC, parameter=max_fpr)
     else:
         metric = ROC_AUC
         if labels.n_positive > 0.6 * labels.n > 1000:
-            # The table has a row for each positive, and the area is the same seen from either class.
+            # The table has a row for each positive, and either class gives the same area.
             labels, scores = labels.inverted(), replace(scores, flip=~scores.flip)
-    return metric.of(rank_table(labels, scores, rows.weights))
+    table = rank_table(labels, scores, rows.weights)
+    if rows.weights is not None and min(table.n_positive, table.n_negative) < _LIGHTEST_CLASS:
+        return float(metric.within_bounds(_roc_auc_of_curve(rows, max_fpr or 1.0), weighted=True))
+    return metric.of(table)
 
 
 def _roc_auc_of_curve(rows: BinaryRows, max_fpr: float) -> float:
-    """With negative weights the curve can turn back, which only the whole curve shows."""
+    """For weights that a table cannot hold, such as negative ones, which can turn the curve."""
     counts = thinned_counts(rows, drop_even_steps)
+    if max_fpr != 1 and counts.fp[-1] <= 0:
+        raise ValueError(
+            "sample_weight leaves the negative rows no weight in all, so the false positive rate "
+            "never reaches max_fpr. Give them a positive total."
+        )
     fpr, tpr = rates(counts.fp, "negative", "false"), rates(counts.tp, "positive", "true")
     x_name = "With these negative values in sample_weight, the false positive rate"
     if max_fpr == 1:
@@ -151,12 +173,19 @@ def _roc_auc_of_curve(rows: BinaryRows, max_fpr: float) -> float:
 
 def _average_precision(rows: BinaryRows) -> float:
     if rows.has_negative_weights:
-        precision, recall = precision_and_recall(thinned_counts(rows, None))
-        return max(0.0, float(np.diff(recall) @ precision[1:]))
+        return max(0.0, _average_precision_of_curve(rows))
     table = rank_table(rows.labels, rows.scores, rows.weights)
     if rows.labels.n_positive == 0:
         warn(
             "y_true has no positive rows, so the average precision is undefined; it is given as 0."
         )
         return 0.0
+    if table.n_positive < _LIGHTEST_CLASS:
+        area = _average_precision_of_curve(rows)
+        return float(AVERAGE_PRECISION.within_bounds(area, weighted=True))
     return AVERAGE_PRECISION.of(table)
+
+
+def _average_precision_of_curve(rows: BinaryRows) -> float:
+    precision, recall = precision_and_recall(thinned_counts(rows, None))
+    return float(np.diff(recall) @ precision[1:])

@@ -23,6 +23,7 @@ class BinaryRows:
     scores: Scores
     weights: Array | None = None  # None of them is zero.
     has_negative_weights: bool = False
+    lost_a_class: bool = False  # There were two, but every row of one had no weight.
 
 
 def binary_rows(
@@ -41,12 +42,13 @@ def binary_rows(
     if sample_weight is None:
         return BinaryRows(labels, scores)
     weights = as_weights(sample_weight, labels.n)
-    lowest = weights.min()
+    lowest, had_both = weights.min(), 0 < labels.n_positive < labels.n
     if lowest <= 0 and not weights.all():
         check_finite(scores.values, scores.name)
         kept = np.flatnonzero(weights)
         labels, scores, weights = from_mask(labels.mask()[kept]), scores.take(kept), weights[kept]
-    return BinaryRows(labels, scores, weights, bool(lowest < 0))
+    lost_a_class = had_both and labels.n_positive in (0, labels.n)
+    return BinaryRows(labels, scores, weights, bool(lowest < 0), lost_a_class)
 
 
 def check_binary(classes: list[Any]) -> None:

@@ -1,0 +1,1 @@
+"""fastroc beside scikit-learn and the fast peers. Run with `make bench`."""

@@ -1,0 +1,1 @@
+"""Measures the cases, compares their answers and reports the ratios."""

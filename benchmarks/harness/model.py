@@ -1,0 +1,85 @@
+"""What a benchmark is made of, and what running it gives."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, Protocol
+
+Call = Callable[[], Any]
+Answer = Mapping[str, Any]
+Unit = Literal["seconds", "bytes a row"]
+
+
+class Draw(NamedTuple):
+    """A request for one input. Equal requests give equal inputs, in any process."""
+
+    rows: int
+    seed: int
+    directory: Path  # for inputs that are files; removed after the case
+
+
+@dataclass(frozen=True)
+class Contender:
+    """One library's way to do a job.
+
+    It travels to a child process, so its functions are module-level ones or partials of them.
+    """
+
+    name: str
+    prepare: Callable[[Any], Call]  # imports and builds containers; only its result is timed
+    read: Callable[[Any], Answer]  # names the numbers in the call's output, untimed
+    scale: float = 1.0  # where the call does a fraction of the job
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A contender's cost and answer, or the reason that it has neither."""
+
+    cost: float | None = None
+    answer: Answer = field(default_factory=dict)
+    absence: str = ""
+
+
+class Bound(Protocol):
+    """A target or a goal."""
+
+    def verdict(self, ours: float, peers: Mapping[str, float | None]) -> str: ...
+
+
+@dataclass(frozen=True)
+class Case:
+    """One row of the table."""
+
+    name: str
+    rows: int
+    inputs: Callable[[Draw], Any]  # hashable, so that the peers share one copy of its inputs
+    ours: Contender
+    peers: Sequence[Contender]  # scikit-learn first
+    target: Bound
+    goal: Bound | None = None
+    # For whole processes: this many runs on one input, in place of warming up and calibrating.
+    launches: int | None = None
+
+
+@dataclass(frozen=True)
+class Section:
+    """One table of the report."""
+
+    key: str
+    title: str
+    description: str
+    cases: Sequence[Case]
+    position: int
+    unit: Unit = "seconds"
+
+
+@dataclass(frozen=True)
+class Result:
+    """A measured case. `disagreements` says, by peer, where its answer is not fastroc's."""
+
+    case: Case
+    cost: float
+    peers: Mapping[str, float | None]
+    absences: Mapping[str, str]
+    disagreements: Mapping[str, str]

@@ -1,0 +1,80 @@
+"""Times fastroc and its peers by one rule: the best of several rounds over rotating inputs."""
+
+import functools
+import itertools
+import math
+import time
+import timeit
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from benchmarks.harness.model import Call, Case, Contender, Draw, Reading
+
+SHORTEST_ROUND = 0.002
+SECONDS_OF_ROUNDS = 0.2
+FEWEST_ROUNDS = 2
+# A peer that takes this long is timed once: noise is small beside it, and a run stays short.
+TIMED_ONCE_ABOVE = 2.0
+# Enough rows that the branch predictor cannot learn them.
+ROTATED_ROWS = 500_000
+
+
+class Plan(NamedTuple):
+    rounds: int
+    iterations: int
+
+
+def time_ours(benchmark: Any, case: Case, directory: Path) -> Reading:
+    """Time fastroc in this process, through pytest-benchmark's fixture."""
+    call = _rotation(case.ours, _inputs(case.inputs, case.rows, _input_count(case), directory))
+    if case.launches:
+        output = benchmark.pedantic(call, rounds=case.launches)
+    else:
+        output = call()  # also compiles or loads the kernels
+        benchmark.pedantic(call, **_plan(_clock(call)[0])._asdict())
+    return Reading(benchmark.stats["min"], case.ours.read(output))
+
+
+def time_peer(peer: Contender, case: Case, directory: Path) -> Reading:
+    """Time a peer on the inputs that fastroc had. Meant for a child process."""
+    call = _rotation(peer, _inputs(case.inputs, case.rows, _input_count(case), directory))
+    best, output = _clock(call)
+    if case.launches:
+        best = min(best, _best(call, Plan(case.launches - 1, 1)))
+    elif best < TIMED_ONCE_ABOVE:
+        best = min(best, _clock(call)[0])  # warm now, so this is the first round
+        rounds, iterations = _plan(best)
+        best = min(best, _best(call, Plan(rounds - 1, iterations)))
+    return Reading(best * peer.scale, peer.read(output))
+
+
+def _input_count(case: Case) -> int:
+    return 1 if case.launches else min(max(ROTATED_ROWS // case.rows, 2), 1_000)
+
+
+@functools.lru_cache(maxsize=1)
+def _inputs(make: Callable[[Draw], Any], rows: int, count: int, directory: Path) -> list[Any]:
+    return [make(Draw(rows, seed, directory)) for seed in range(count)]
+
+
+def _rotation(contender: Contender, inputs: Sequence[Any]) -> Call:
+    calls = itertools.cycle([contender.prepare(one) for one in inputs])
+    return lambda: next(calls)()
+
+
+def _plan(seconds_a_call: float) -> Plan:
+    iterations = math.ceil(SHORTEST_ROUND / seconds_a_call)
+    rounds = int(SECONDS_OF_ROUNDS / (seconds_a_call * iterations))
+    return Plan(max(rounds, FEWEST_ROUNDS), iterations)
+
+
+def _clock(call: Call) -> tuple[float, Any]:
+    start = time.perf_counter()
+    output = call()
+    return time.perf_counter() - start, output
+
+
+def _best(call: Call, plan: Plan) -> float:
+    rounds = timeit.repeat(call, repeat=plan.rounds, number=plan.iterations)
+    return min(rounds, default=math.inf) / plan.iterations

@@ -18,7 +18,7 @@ _EXPORTS = {
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 _SUBMODULES = ["metrics"]
-__all__ = [*_SUBMODULES, *sorted(_HOMES)]  # noqa: PLE0604
+__all__ = [*_SUBMODULES, *sorted(_HOMES)]
 
 if TYPE_CHECKING:
     from fastroc import metrics as metrics

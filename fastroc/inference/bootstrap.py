@@ -104,7 +104,7 @@ class Bootstrap:
                 layout, marks, sweeps, tables, seed, stratified, batches, scratch, results
             )
 
-        n_large = np.count_nonzero(np.diff(fp_bounds) > LARGEST_SIZE)
+        n_large = int(np.count_nonzero(np.diff(fp_bounds) > LARGEST_SIZE))
         self._run(draw, len(model.counts.cuts) + len(fp_bounds) + _LARGE_CELL_WORK * n_large)
 
         # Splitting the threshold's cell only now leaves all else as it is without a threshold.

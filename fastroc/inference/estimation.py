@@ -12,6 +12,7 @@ from fastroc.inference.model import Model
 from fastroc.inference.options import Resampling
 from fastroc.inference.results import Estimate
 from fastroc.kernels.runtime import Array
+from fastroc.ranking.confusion import Confusion
 from fastroc.ranking.registry import ROC_AUC, Metric, ThresholdMetric
 
 _NO_SPREAD = 1e-12
@@ -46,7 +47,7 @@ def estimate(model: Model, metric: Metric, replicates: Array, options: Resamplin
     if bare.n_undefined:
         notes.append(f"Undefined in {bare.n_undefined:,} of {len(replicates):,} replicates.")
     if min(model.effective_sizes) < _FEW_ROWS:
-        notes.append(f"With under {_FEW_ROWS} rows' worth in a class, the interval is rough.")
+        notes.append(f"A class has under {_FEW_ROWS} effective rows, so the interval is rough.")
     if len(defined) * (1 - options.confidence_level) / 2 < _FEWEST_IN_A_TAIL:
         notes.append("The interval rests on few resamples.")
     return replace(bare, low=low, high=high, method=method, note=" ".join(notes) or None)
@@ -101,4 +102,4 @@ def _rows_behind(model: Model, metric: Metric) -> float:
         return min(positives, negatives)
     tn, fp, fn, tp = model.confusion
     scales = [negatives / (tn + fp)] * 2 + [positives / (fn + tp)] * 2
-    return float(metric.ratio(model.confusion._make(np.multiply(model.confusion, scales)))[1])
+    return float(metric.ratio(Confusion(*np.multiply(model.confusion, scales)))[1])

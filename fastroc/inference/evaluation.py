@@ -108,7 +108,7 @@ def evaluate(
     )
 
 
-def _as_threshold(threshold: object) -> Any:
+def _as_threshold(threshold: Any) -> Any:
     if threshold is not None and not (isinstance(threshold, Real) and math.isfinite(threshold)):
         raise invalid_option("threshold", threshold, "a finite number")
     return plain(threshold)

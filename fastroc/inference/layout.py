@@ -12,7 +12,7 @@ from fastroc.kernels.sweep import BATCH, batch_sweep
 from fastroc.ranking.registry import RankingMetric
 from fastroc.ranking.table import RankTable
 
-BLOCK = 2048  # Rows of the table whose replicates fit a second-level cache.
+BLOCK = 4096  # Rows of the table whose replicates fit a second-level cache.
 _CACHE_LINE = 64
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from fastroc.inputs.cases import Cases
 from fastroc.inputs.labels import from_mask
 from fastroc.inputs.scores import Scores, as_scores
+from fastroc.inputs.weights import check_classes_comparable
 from fastroc.kernels.resampling import ClassRows
 from fastroc.kernels.runtime import Array, run_tasks, spans
 from fastroc.ranking import sorting
@@ -70,6 +71,7 @@ def _weighted_model(
 
     positives, negatives = ordered_classes(labels, scores, n_threads)
     tp, fp = positives.running_weights(weights), negatives.running_weights(weights)
+    check_classes_comparable(tp[-1], fp[-1])
     counts = sorting.rank_table(positives.keys, negatives.keys, n_threads)
     called = _rows_called(counts, scores, threshold, n_jobs)
     units = np.arange(labels.n)

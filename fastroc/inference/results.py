@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -69,7 +70,7 @@ class Evaluation(Mapping[str, Estimate]):
     resampling: Resampling
     ranking: Ranking = field(repr=False)
 
-    __eq__, __hash__ = object.__eq__, object.__hash__  # type: ignore[assignment]
+    __eq__, __hash__ = object.__eq__, object.__hash__
 
     @property
     def n_omitted(self) -> int:
@@ -149,6 +150,8 @@ class Evaluation(Mapping[str, Estimate]):
 
 
 def _strict(value: Any) -> Any:
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
-    return value if value is None or isinstance(value, int | str) else str(value)
+    if value is None or isinstance(value, int | str):
+        return value
+    if isinstance(value, Real):
+        return float(value) if math.isfinite(value) else None
+    return str(value)

@@ -70,9 +70,12 @@ def _from_sequence(values: ArrayLike, name: str) -> WithGaps:
     if np.ma.isMaskedArray(values):
         return np.asarray(values.data), np.ma.getmaskarray(values)
     try:
-        return np.asarray(values), None
+        array = np.asarray(values)
     except ValueError as error:
         raise ValueError(f"{name} has rows of unequal length. Make it rectangular.") from error
+    if array.dtype.kind == "U" and isinstance(values, list | tuple) and "nan" in array:
+        array = np.array(values, object)  # NumPy has turned any NaN among the strings into one.
+    return array, None
 
 
 def _from_pandas(values: ArrayLike, name: str) -> WithGaps:

@@ -29,13 +29,16 @@ class Omitted(NamedTuple):
     no_score: int = 0
 
 
+_NONE_OMITTED = Omitted()
+
+
 @dataclass(frozen=True)
 class Cases:
     labels: Labels
     scores: Scores
     weights: Array | None
     pos_label: Any
-    omitted: Omitted = Omitted()
+    omitted: Omitted = _NONE_OMITTED
     n_omitted_positive: int = 0
     n_ranked_last: int = 0
 
@@ -125,9 +128,9 @@ def _read_labels(
         first = class_mask(truth, truth[0])
         others = ~(first | class_mask(truth, truth[np.argmin(first)]))
         raise ValueError(
-            f"y_true must hold two classes, but holds {len(classes):,} ({listing(classes)}); a third "
-            f"first appears at {first_row(others)}. To judge one class against the rest, pass "
-            "y_true == that_class."
+            f"y_true must hold two classes, but holds {len(classes):,} ({listing(classes)}); a "
+            f"third first appears at {first_row(others)}. To judge one class against the rest, "
+            "pass y_true == that_class."
         )
     if len(classes) == 1:
         raise _one_class(f"only the class {listing(classes)}")

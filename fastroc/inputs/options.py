@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 
@@ -23,8 +24,9 @@ def check_label(name: str, value: object) -> None:
         raise invalid_option(name, value, "a number, a string or a boolean")
 
 
-def check_integer(name: str, value: object, lowest: int, highest: int) -> None:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not lowest <= value <= highest:
+def check_integer(name: str, value: Any, lowest: int, highest: int) -> None:
+    whole = isinstance(value, Integral) and not isinstance(value, bool)
+    if not (whole and lowest <= value <= highest):
         raise invalid_option(name, value, f"a whole number from {lowest:,} to {highest:,}")
 
 

@@ -25,7 +25,7 @@ _RANKED_AS = {
     ]
     for given in group.split()
 }
-KEY_DTYPES = {4: np.dtype(np.int32), 8: np.dtype(np.int64)}
+_KEY_DTYPES: dict[int, np.dtype[Any]] = {4: np.dtype(np.int32), 8: np.dtype(np.int64)}
 
 
 @dataclass(slots=True)
@@ -44,7 +44,7 @@ class Scores:
 
     @property
     def key_dtype(self) -> np.dtype[Any]:
-        return KEY_DTYPES[self.values.itemsize]
+        return _KEY_DTYPES[self.values.itemsize]
 
     def take(self, rows: Array) -> "Scores":
         return replace(self, values=self.values[rows])
@@ -126,15 +126,22 @@ def as_numbers(array: Array, name: str) -> Array:
             raise missing_score(missing, name)
         is_number = np.vectorize(lambda x: isinstance(x, Real | Decimal | np.bool_), [bool])(array)
         if is_number.all():
-            rounded = array.astype(np.float64)
-            check_finite(rounded, name)
-            return rounded if (array == rounded.astype(object)).all() else array
+            return _narrowed(np.vectorize(plain, [object])(array), name)
     else:
         is_number = np.zeros(array.shape, bool)
     raise ValueError(
         f"{name} must hold real numbers, but has {plain(array[~is_number][0])!r} at "
         f"{first_row(~is_number)}. Convert it to numbers first."
     )
+
+
+def _narrowed(numbers: Array, name: str) -> Array:
+    try:
+        rounded = numbers.astype(np.float64)
+    except OverflowError as error:
+        raise ValueError(f"{name} has a number past 1e308. Scale the values down.") from error
+    check_finite(rounded, name)
+    return rounded if (numbers == rounded.astype(object)).all() else numbers
 
 
 def missing_score(missing: Array, name: str) -> ValueError:

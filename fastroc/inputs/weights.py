@@ -7,6 +7,7 @@ from fastroc.inputs.errors import check_same_length, first_row
 from fastroc.kernels.runtime import Array
 
 _LARGEST_TOTAL = 1e308
+_MOST_LOPSIDED = 1e50  # Products of four totals, as in the MCC, must not underflow.
 
 
 def as_weights(sample_weight: ArrayLike, n_rows: int) -> Array:
@@ -17,7 +18,7 @@ def as_weights(sample_weight: ArrayLike, n_rows: int) -> Array:
         weights = given.astype(
             np.float64, "C", "same_kind" if given.dtype.kind == "c" else "unsafe", copy=False
         )
-    except (TypeError, ValueError) as error:
+    except (OverflowError, TypeError, ValueError) as error:
         raise ValueError(f"sample_weight must hold real numbers: {error}.") from error
     lowest, highest = weights.min(), weights.max()
     if not (np.isfinite(lowest) and np.isfinite(highest)):
@@ -41,4 +42,12 @@ def check_not_negative(weights: Array) -> None:
         raise ValueError(
             f"sample_weight is negative at {first_row(weights < 0)}. Rows are resampled with "
             "their weights, which must be 0 or more."
+        )
+
+
+def check_classes_comparable(positive_total: float, negative_total: float) -> None:
+    if min(positive_total, negative_total) * _MOST_LOPSIDED < max(positive_total, negative_total):
+        raise ValueError(
+            f"sample_weight gives one class over {_MOST_LOPSIDED:g} times the weight of the other, "
+            "which leaves that one nothing measurable. Check the weights."
         )

@@ -7,14 +7,12 @@ bucket still holds several cuts is set aside for the caller to sort, so no input
 
 from typing import NamedTuple
 
-import numpy as np
-
 from fastroc.kernels.keys import distance, is_finite
 from fastroc.kernels.runtime import Array, Out, helper, kernel
-from fastroc.kernels.runtime.lanes import ordinal, trailing_zeros, unsigned
+from fastroc.kernels.runtime.lanes import ordinal, signed, trailing_zeros, unsigned
 
 _CROWDED = -1
-_BATCH = 512
+_BATCH = 128  # Short enough for the hardware to fetch the next batch meanwhile.
 SCRATCH_SHAPE = (2, _BATCH)
 
 
@@ -49,7 +47,7 @@ def _bucket(offset: int, lookup: Lookup) -> int:
 def fill_buckets(cuts: Array, lookup: Lookup) -> None:
     filled = 0
     for index in range(len(cuts)):
-        bucket = np.int64(_bucket(distance(cuts[0], cuts[index]), lookup))
+        bucket = signed(_bucket(distance(cuts[0], cuts[index]), lookup))
         if bucket < filled:
             lookup.first_cut[bucket] = _CROWDED
         while filled <= bucket:
@@ -63,8 +61,8 @@ def count_into_gaps(
 ) -> tuple[int, int, bool]:
     """Add each row to cell 2k, the gap ahead of cut k, or to cell 2k + 1, tied with it.
 
-    Stops before `set_aside` can overflow. Returns how many rows were read, how many of their keys
-    were set aside instead of counted, and whether all their scores were finite.
+    The last cell takes the rest, those set aside included. Stops before `set_aside` can overflow,
+    and returns the rows read, the keys set aside, and whether all their scores were finite.
     """
     keys, offsets = scratch[0], scratch[1]
     first, last = cuts[0], cuts[-1]
@@ -79,14 +77,18 @@ def count_into_gaps(
             finite &= is_finite(batch[row])
             key = ordinal(batch[row]) ^ flip
             keys[row] = key
-            offsets[row] = np.int64(distance(first, min(max(key, first), last)))
+            offsets[row] = signed(distance(first, min(max(key, first), last)))
         for row in range(len(batch)):
             key = keys[row]
             index = lookup.first_cut[_bucket(unsigned(offsets[row]), lookup)]
             if index == _CROWDED:
                 set_aside[unsigned(n_set_aside)] = key
                 n_set_aside += 1
+                offsets[row] = len(cells) - 1
             else:
                 cut = cuts[unsigned(index)]
-                cells[unsigned(2 * index + (key >= cut) + (key > cut))] += 1
+                offsets[row] = 2 * index + (key >= cut) + (key > cut)
+        # On its own, this loop knows its addresses early, and its increments overlap.
+        for row in range(len(batch)):
+            cells[unsigned(offsets[row])] += 1
     return len(scores), n_set_aside, finite

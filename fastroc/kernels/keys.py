@@ -6,10 +6,8 @@ left alone (`flip` = 0) otherwise. Nothing is rounded, so one set of kernels ran
 
 from typing import Any
 
-import numpy as np
-
 from fastroc.kernels.runtime import Array, Out, helper, kernel
-from fastroc.kernels.runtime.lanes import from_ordinal, ordinal, unsigned
+from fastroc.kernels.runtime.lanes import from_ordinal, ordinal, signed, unsigned
 
 
 @helper
@@ -21,7 +19,7 @@ def is_finite(score: Any) -> bool:
 @helper
 def distance(low_key: Any, high_key: Any) -> Any:
     # Unsigned, as two keys can lie more than 2**63 apart.
-    return unsigned(np.int64(high_key)) - unsigned(np.int64(low_key))
+    return unsigned(signed(high_key)) - unsigned(signed(low_key))
 
 
 @kernel

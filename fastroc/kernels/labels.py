@@ -1,9 +1,7 @@
 """Binary labels as one bit a row, so that later passes read a sixty-fourth of the bytes."""
 
-import numpy as np
-
 from fastroc.kernels.runtime import Array, Out, kernel
-from fastroc.kernels.runtime.lanes import load_clipped, mask_bits, popcount, unsigned
+from fastroc.kernels.runtime.lanes import load_clipped, mask_bits, popcount, signed, unsigned
 
 _WIDTH = 16
 
@@ -21,5 +19,5 @@ def pack_ones(labels: Array, bits: Out) -> int:
             both_kinds &= mask_bits((some == 1) | (some == 0))
         ones &= ~unsigned(0) >> unsigned(max(0, 64 * (word + 1) - len(labels)))
         bits[word] = ones
-        n_ones += np.int64(popcount(ones))
+        n_ones += signed(popcount(ones))
     return n_ones if both_kinds == (1 << _WIDTH) - 1 else -1

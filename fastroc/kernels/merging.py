@@ -1,7 +1,5 @@
 """The sorting route's loops: split the keys by class, and merge the two once they are sorted."""
 
-import numpy as np
-
 from fastroc.kernels.keys import is_finite
 from fastroc.kernels.runtime import Array, Out, helper, kernel
 from fastroc.kernels.runtime.lanes import (
@@ -9,6 +7,7 @@ from fastroc.kernels.runtime.lanes import (
     load_clipped,
     ordinal,
     repeat,
+    signed,
     store_clipped,
     unsigned,
     where,
@@ -28,7 +27,7 @@ def split_by_class(
         for row in range(64 * word, min(64 * word + 64, len(scores))):
             score = scores[unsigned(row)]
             finite &= is_finite(score)
-            label = np.int64(labels & unsigned(1))
+            label = signed(labels & unsigned(1))
             labels >>= unsigned(1)
             # Arithmetic, because a branch on the label would be mispredicted half the time.
             position = next_negative + ((next_positive - next_negative) & -label)
@@ -82,7 +81,7 @@ def count_ahead(cuts: Array, keys: Array, ahead: Out, ahead_or_tied: Out) -> Non
             row = _first_at_least(keys, cuts[0])
         some_cuts = load_clipped(cuts, first, _WIDTH)
         last_cut = some_cuts[_WIDTH - 1]
-        before = repeat(np.int64(row), _WIDTH)
+        before = repeat(signed(row), _WIDTH)
         through = before
         while row < len(keys) and keys[unsigned(row)] <= last_cut:
             key = keys[unsigned(row)]

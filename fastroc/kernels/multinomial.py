@@ -13,7 +13,7 @@ import numpy as np
 from fastroc.kernels.poisson import LARGEST_SIZE, SLACKS, PoissonTables, draw_poisson
 from fastroc.kernels.random import binomial, next_word
 from fastroc.kernels.runtime import Array, helper
-from fastroc.kernels.runtime.lanes import load, store, unsigned
+from fastroc.kernels.runtime.lanes import load, signed, store, unsigned
 from fastroc.kernels.sweep import BATCH
 
 # The Poisson sum aims this many standard deviations low: topping up is cheap, overshooting is not.
@@ -55,6 +55,10 @@ def draw_block(
     level = min(max(round(-2 * math.log2(slack)) - 1, 0), len(SLACKS) - 1)
 
     pooled = load(counts, 0, BATCH) * 0
+    if cells.bounds[stop] - cells.bounds[first] == stop - first:  # As untied positives are.
+        for start in range(BATCH, (stop - first + 1) * BATCH, BATCH):
+            pooled = pooled + draw_poisson(stream, tables, level, 1, counts, start)
+        stop = first
     for cell in range(first, stop):
         size = cells.bounds[unsigned(cell + 1)] - cells.bounds[unsigned(cell)]
         start = (cell - first + 1) * BATCH
@@ -77,12 +81,12 @@ def draw_block(
 def _top_up(stream: Array, owners: Array, drawn: int, wanted: int, counts: Array) -> None:
     if drawn > wanted:
         for owner in owners:
-            counts[owner * np.int64(BATCH)] = 0
+            counts[owner * signed(BATCH)] = 0
         drawn = 0
     # Lemire's method: a few fractions are refused, so that every row has just as many.
     refused = (1 << _FRACTION_BITS) % len(owners)
     while drawn < wanted:
-        scaled = np.int64(next_word(stream) >> unsigned(64 - _FRACTION_BITS)) * len(owners)
+        scaled = signed(next_word(stream) >> unsigned(64 - _FRACTION_BITS)) * len(owners)
         if scaled & ((1 << _FRACTION_BITS) - 1) >= refused:
-            counts[unsigned(owners[unsigned(scaled >> _FRACTION_BITS)] * np.int64(BATCH))] += 1
+            counts[unsigned(owners[unsigned(scaled >> _FRACTION_BITS)] * signed(BATCH))] += 1
             drawn += 1

@@ -1,17 +1,15 @@
 """A stable argsort made of one value sort, which NumPy vectorises: sort key and row in one word."""
 
-import numpy as np
-
 from fastroc.kernels.keys import distance
 from fastroc.kernels.runtime import Array, Out, helper, kernel
-from fastroc.kernels.runtime.lanes import unsigned
+from fastroc.kernels.runtime.lanes import signed, unsigned
 
 LONGEST_SHORT_RUN = 128
 
 
 @helper
 def _leading(key: int, lowest: int, dropped_bits: int) -> int:
-    return np.int64(distance(lowest, key) >> unsigned(dropped_bits))
+    return signed(distance(lowest, key) >> unsigned(dropped_bits))
 
 
 @kernel

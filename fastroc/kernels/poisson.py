@@ -64,7 +64,8 @@ def draw_poisson(
     row = unsigned(level * (LARGEST_SIZE + 1) + size)
     draws = reinterpret(next_words(stream), np.uint16)
     drawn = repeat(np.uint16(tables.shapes[row, 0]), BATCH)
-    for first in range(0, tables.shapes[row, 1], _UNROLLED):
+    # A single row's steps fit one round; saying so lets a loop over single rows be unrolled.
+    for first in range(0, _UNROLLED if size == 1 else tables.shapes[row, 1], _UNROLLED):
         for step in range(_UNROLLED):
             drawn = where(draws >= tables.steps[row, unsigned(first + step)], drawn + 1, drawn)
     store(counts, start, cast(drawn, counts.dtype))

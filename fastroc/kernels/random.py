@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from fastroc.kernels.runtime import Array, helper
-from fastroc.kernels.runtime.lanes import Lanes, load, store, unsigned
+from fastroc.kernels.runtime.lanes import Lanes, load, signed, store, unsigned
 
 _GENERATORS = 8
 _COUNTER = 4 * _GENERATORS
@@ -65,7 +65,7 @@ def next_words(stream: Array) -> Lanes:
 @helper
 def uniform(stream: Array) -> float:
     """Strictly between 0 and 1."""
-    return (np.int64(next_word(stream) >> unsigned(12)) + 0.5) * 2.0**-52
+    return (signed(next_word(stream) >> unsigned(12)) + 0.5) * 2.0**-52
 
 
 @helper

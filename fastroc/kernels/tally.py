@@ -3,7 +3,7 @@
 import numpy as np
 
 from fastroc.kernels.runtime import Array, Out, kernel
-from fastroc.kernels.runtime.lanes import popcount, unsigned
+from fastroc.kernels.runtime.lanes import popcount, signed, unsigned
 
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 _LONGEST_PROBE = 24
@@ -21,7 +21,7 @@ def tally_scores(bits: Array, patterns: Array, slots: Out, counts: Out) -> bool:
         labels = bits[word]
         for row in range(64 * word, min(64 * word + 64, len(patterns))):
             pattern = patterns[unsigned(row)]
-            mixed = unsigned(np.int64(pattern))
+            mixed = unsigned(signed(pattern))
             slot = ((mixed ^ (mixed >> unsigned(29))) * _GOLDEN_RATIO) >> shift
             probes = 0
             while slots[slot] != pattern:

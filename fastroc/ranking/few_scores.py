@@ -15,7 +15,7 @@ _MOST_SLOTS = 1 << 17
 
 
 def estimate_distinct(scores: Scores) -> float:
-    """Roughly how many distinct scores there are, from the repeats in a sample (Chao's estimate)."""
+    """Chao's estimate of the number of distinct scores, from the repeats in a sample."""
     sample = np.sort(scores.values[:: len(scores.values) // _SAMPLE | 1])
     repeats = sample[1:] == sample[:-1]
     distinct = len(sample) - np.count_nonzero(repeats)

@@ -28,7 +28,10 @@ def directory() -> Path:
 
 
 def key_for(loop: Callable[..., Any], *circumstances: object) -> str:
-    """A name that changes with `loop`, with all that it calls or reads, and with the rest."""
+    """A name that changes with `loop`, with all that it calls or reads, and with the rest.
+
+    Kernels must import what they use by name: attributes of modules are not followed.
+    """
     description = repr([*_describe(loop, set()), *circumstances])
     return f"{loop.__name__}_{hashlib.sha256(description.encode()).hexdigest()[:32]}"
 
@@ -56,6 +59,13 @@ def _digest(key: str, payload: bytes) -> bytes:
     return hashlib.sha256(key.encode() + payload).digest()
 
 
+def _names_in(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names_in(constant)
+
+
 def _describe(value: object, seen: set[FunctionType]) -> Iterator[object]:
     # The loaded code is described, not its file, which an upgrade may have replaced since.
     if isinstance(value, FunctionType) and value in seen:
@@ -64,7 +74,7 @@ def _describe(value: object, seen: set[FunctionType]) -> Iterator[object]:
         seen.add(value)
         yield from _describe(value.__code__, seen)
         yield from _describe(value.__defaults__, seen)
-        used = [value.__globals__.get(name) for name in value.__code__.co_names]
+        used = [value.__globals__.get(name) for name in _names_in(value.__code__)]
         for item in [*used, *(cell.cell_contents for cell in value.__closure__ or ())]:
             yield from _describe(item, seen)
     elif isinstance(value, CodeType):

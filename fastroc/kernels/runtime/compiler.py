@@ -5,6 +5,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable
+from types import FunctionType
 from typing import Any
 
 import numba
@@ -100,7 +101,7 @@ def _load_or_compile(loop: Loop, signature: tuple[Any, ...]) -> CompileResult:
         register_jitable(forceinline=True, **_OPTIONS)(jit.unregistered_helpers[-1])
         jit.unregistered_helpers.pop()
     # Symbols are named after the function, and those of other processes are loaded beside it.
-    named = type(loop)(loop.__code__, loop.__globals__, key, None, loop.__closure__)  # type: ignore[call-arg]
+    named = FunctionType(loop.__code__, loop.__globals__, key, None, loop.__closure__)
     named.__qualname__ = key
     fresh = _new_dispatcher(named)
     fresh.compile(signature)

@@ -17,6 +17,7 @@ Lanes: TypeAlias = Any
 
 # Indexing with an unsigned number spares the check for a negative index.
 unsigned: Any = np.uint64
+signed: Any = np.int64
 
 interpreted_kernels: dict[int, Callable[..., None]] = {}
 

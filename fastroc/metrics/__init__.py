@@ -1,12 +1,25 @@
-"""scikit-learn's metrics, with the same signatures and answers."""
+"""scikit-learn's metrics, with the same signatures and answers.
 
-from fastroc.metrics._areas import auc, average_precision_score, roc_auc_score
-from fastroc.metrics._curves import precision_recall_curve, roc_curve
+`from fastroc import metrics` replaces `from sklearn import metrics`. A name that fastroc does not
+define, such as `r2_score`, is scikit-learn's own object, imported on first use.
+"""
 
-__all__ = [
-    "auc",
-    "average_precision_score",
-    "precision_recall_curve",
-    "roc_auc_score",
-    "roc_curve",
-]
+import importlib
+from typing import Any
+
+from fastroc.metrics import _classification, _ranking
+from fastroc.metrics._classification import *  # noqa: F403
+from fastroc.metrics._ranking import *  # noqa: F403
+
+_OWN = [*_classification.__all__, *_ranking.__all__]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__all__":
+        return sorted({*_OWN, *importlib.import_module("sklearn.metrics").__all__})
+    # Tools probe modules for private names, which must not cost an import of scikit-learn.
+    if not name.startswith("_") and hasattr(
+        theirs := importlib.import_module("sklearn.metrics"), name
+    ):
+        return getattr(theirs, name)
+    raise AttributeError(f"module 'fastroc.metrics' has no attribute {name!r}")

@@ -12,8 +12,8 @@ from fastroc.inputs.options import check_choice, check_fraction, check_label
 from fastroc.inputs.scores import as_numbers, check_finite
 from fastroc.kernels.curves import drop_even_steps
 from fastroc.kernels.runtime import Array
-from fastroc.metrics._binary import BinaryRows, binary_rows, check_binary
-from fastroc.metrics._curves import precision_and_recall, rates, thinned_counts
+from fastroc.metrics._ranking.binary import BinaryRows, binary_rows, check_binary
+from fastroc.metrics._ranking.curves import precision_and_recall, rates, thinned_counts
 from fastroc.ranking.build import rank_table
 from fastroc.ranking.registry import AVERAGE_PRECISION, PARTIAL_AUC, ROC_AUC
 from fastroc.ranking.terms import mcclish

@@ -12,7 +12,7 @@ from fastroc.inputs.options import check_flag, check_label
 from fastroc.inputs.scores import Scores
 from fastroc.kernels.curves import drop_even_steps, drop_level_points
 from fastroc.kernels.runtime import Array
-from fastroc.metrics._binary import BinaryRows, binary_rows, check_binary
+from fastroc.metrics._ranking.binary import BinaryRows, binary_rows, check_binary
 from fastroc.ranking.build import score_counts
 from fastroc.ranking.table import ScoreCounts
 

@@ -1,5 +1,6 @@
 """Class labels: which there are, which is positive, and the bits that kernels read."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,10 +9,17 @@ import numpy as np
 from fastroc.inputs.arrays import missing_entries
 from fastroc.inputs.errors import first_row, listing, plain
 from fastroc.kernels.labels import pack_ones
+from fastroc.kernels.numbering import match_rows, number_rows
 from fastroc.kernels.runtime import Array, run_tasks, spans, thread_count
 
 _PACKABLE = frozenset(map(np.dtype, ["i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8"]))
 _THREADED_ROWS = 1 << 19
+_FEW_CLASSES = 1 << 9
+_HASHED_ROWS = 64  # Fewer are compared sooner than a kernel is set up.
+
+
+class LabelKindError(ValueError, TypeError):
+    """Labels that cannot be sorted. scikit-learn raises either class, by where it notices."""
 
 
 @dataclass(slots=True)
@@ -68,29 +76,68 @@ def from_mask(positive: Array) -> Labels:
 
 def class_mask(values: Array, label: Any) -> Array:
     """Which rows hold `label`; none do if it is of another kind, such as text among numbers."""
+    if values.dtype.kind == "U" and isinstance(label, str) and len(values) >= _HASHED_ROWS:
+        matches, wanted = np.zeros(len(values), bool), np.array([label], values.dtype)
+        if wanted[0] == label:  # Otherwise it is longer than any of the values.
+            match_rows(_words(values), _words(wanted), matches)
+        return matches
     return np.asarray(values == label)
 
 
-def distinct_classes(values: Array, name: str) -> list[Any]:
-    """The sorted classes of a vector of labels. Missing values and fractions are refused."""
-    if values.dtype.kind in "biuf":
-        ends = np.array([values.min(), values.max()])
-        binary = np.count_nonzero((values == ends[0]) | (values == ends[1])) == len(values)
-        classes = np.unique(ends if binary else values).tolist()
-    else:
-        classes = list(set(values.tolist()))
-    if missing_entries(np.array(classes, object), None) is not None:
-        missing = missing_entries(values, None)
-        assert missing is not None
-        raise ValueError(f"{name} has no label at {first_row(missing)}. Drop those rows.")
-    if any(isinstance(c, complex) or (values.dtype.kind == "f" and c % 1 != 0) for c in classes):
-        raise _not_classes(values, name)
+def number_by_bits(values: Array) -> tuple[Array, Array]:
+    """A sample that has every value of a vector, and each row's position in it.
+
+    Equal values with other bits, such as 0.0 and -0.0 or two copies of a string object, may
+    each be in the sample.
+    """
+    n = len(values)
+    if n >= _HASHED_ROWS and values.dtype.kind in "biufUSO":
+        words, numbers = _words(values), np.empty(n, np.intp)
+        # A table for few classes stays in the cache. Many objects are mostly copies.
+        for most in (_FEW_CLASSES,) if values.dtype == object else (_FEW_CLASSES, n):
+            slots, firsts = np.zeros(4 << most.bit_length(), np.intp), np.empty(most, np.intp)
+            if (n_found := number_rows(words, len(words) // n, slots, firsts, numbers)) >= 0:
+                return values[firsts[:n_found]], numbers
+    return values, np.arange(n)
+
+
+def _words(values: Array) -> Array:
+    """The bits of a vector, in the widest words that fit. Those of objects are addresses."""
+    if values.dtype == object:
+        return np.frombuffer(values.tobytes(), np.uintp)
+    return np.ascontiguousarray(values).view(f"u{math.gcd(values.itemsize, 8)}")
+
+
+def distinct_classes(values: Array, name: str, sample: Array | None = None) -> list[Any]:
+    """The sorted classes of a vector of labels. Missing values and fractions are refused.
+
+    A `sample` that has every one of the values spares a search for them.
+    """
+    if sample is None and values.dtype.kind in "biuf":
+        sample = np.array([values.min(), values.max()])
+        if np.count_nonzero((values == sample[0]) | (values == sample[1])) < len(values):
+            sample = np.unique(values)
+    elif sample is None:
+        sample = number_by_bits(values)[0]
+    classes = list(set(sample.tolist()))
+    if not set(map(type, classes)) <= {bool, int, str}:
+        _check_classes(classes, values, name)
     try:
         return sorted(classes)
     except TypeError as error:
-        raise ValueError(
+        raise LabelKindError(
             f"{name} mixes kinds of label: {listing(classes)}. Use all numbers or all strings."
         ) from error
+
+
+def _check_classes(classes: list[Any], values: Array, name: str) -> None:
+    if missing_entries(np.array(classes, values.dtype), None) is not None:
+        missing = missing_entries(values, None)
+        assert missing is not None
+        kind = LabelKindError if values.dtype == object else ValueError
+        raise kind(f"{name} has no label at {first_row(missing)}. Drop those rows.")
+    if any(isinstance(c, complex) or (values.dtype.kind == "f" and c % 1 != 0) for c in classes):
+        raise _not_classes(values, name)
 
 
 def _not_classes(values: Array, name: str) -> ValueError:

@@ -1,6 +1,9 @@
-"""Hypothesis strategies for labels, scores and weights."""
+"""Hypothesis strategies for labels, scores and weights, and the containers that they come in."""
 
 import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import from_dtype
 
@@ -60,3 +63,75 @@ def problems(draw, dtypes=SCORE_DTYPES, weights=None, both_classes=True, max_row
         if w is not None:
             w[rows] = np.where(w[rows] == 0, 1, w[rows])
     return y, s, w
+
+
+def read_only(array):
+    array = array.copy()
+    array.flags.writeable = False
+    return array
+
+
+def _chunked(values):
+    whole = pa.array(values)
+    return pa.chunked_array([whole[:1], whole[:0], whole[1:]])
+
+
+def _categorical(values):
+    """With its categories in reverse, since their order must not matter."""
+    levels = sorted({value for value in values if value is not None}, reverse=True)
+    return pd.Series(pd.Categorical(values, levels))
+
+
+def _polars_categorical(values):
+    column = pl.Series(values)
+    return column.cast(pl.Categorical) if column.dtype == pl.String else column
+
+
+def _columns(matrix):
+    return {f"c{i}": column.copy() for i, column in enumerate(matrix.T)}
+
+
+# Each takes a list, in which None is a gap.
+NULLABLE_CONTAINERS = {
+    "list": list,
+    "tuple": tuple,
+    "pandas nullable": lambda values: pd.Series(pd.array(values)),
+    "pandas array": pd.array,
+    "pandas index": lambda values: pd.Index(pd.array(values)),
+    "pandas categorical": _categorical,
+    "pandas Arrow": lambda values: pd.Series(pd.arrays.ArrowExtensionArray(_chunked(values))),
+    "Polars": pl.Series,
+    "Polars categorical": _polars_categorical,
+    "Arrow": pa.array,
+    "Arrow chunked": _chunked,
+    "Arrow dictionary": lambda values: _chunked(values).dictionary_encode(),
+}
+_VIEWS = {
+    "strided": lambda array: np.stack([array, array], -1)[..., 1],
+    "reversed": lambda array: array[::-1].copy()[::-1],
+    "read-only": read_only,
+    "masked": np.ma.array,
+}
+# Each takes a vector.
+CONTAINERS = {
+    **{
+        name: lambda vector, wrap=wrap: wrap(vector.tolist())
+        for name, wrap in NULLABLE_CONTAINERS.items()
+    },
+    **_VIEWS,
+    "pandas": lambda vector: pd.Series(vector, index=np.arange(len(vector))[::-1]),
+    "NumPy scalars": list,
+}
+# Each takes a matrix.
+FRAMES = {
+    **_VIEWS,
+    "nested lists": np.ndarray.tolist,
+    "list of rows": list,
+    "by column": np.asfortranarray,
+    "matrix": lambda matrix: matrix.view(np.matrix),
+    "pandas": pd.DataFrame,
+    "pandas nullable": lambda matrix: pd.DataFrame(dict(enumerate(map(pd.array, matrix.T)))),
+    "Polars": lambda matrix: pl.DataFrame(_columns(matrix)),
+    "Arrow table": lambda matrix: pa.table(_columns(matrix)),
+    "Arrow batch": lambda matrix: pa.record_batch(_columns(matrix)),
+}

@@ -1,6 +1,8 @@
 """Any container as a NumPy array, without importing the library that it came from."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,6 +13,10 @@ from fastroc.kernels.runtime import Array
 ArrayLike: TypeAlias = Any
 # The values, and which of them are nulls or masked, if any. Those hold an arbitrary value.
 WithGaps: TypeAlias = tuple[Array, Array | None]
+_Converter: TypeAlias = Callable[[ArrayLike, str], WithGaps]
+
+# Below this, making a Python string of every row is quicker than finding the distinct ones first.
+_ENCODED_ROWS = 2_000
 
 
 def as_array(values: ArrayLike, name: str) -> Array:
@@ -28,8 +34,7 @@ def as_array(values: ArrayLike, name: str) -> Array:
 
 def with_gaps(values: ArrayLike, name: str) -> WithGaps:
     """`values` as an array, and the entries that their container marks as missing."""
-    library = type(values).__module__.partition(".")[0]
-    array, missing = _CONVERTERS.get(library, _from_sequence)(values, name)
+    array, missing = _converter(values.__class__)(values, name)
     if array.ndim == 0 or isinstance(values, Mapping):
         raise invalid_option(name, type(values), "a dense array, a list or a series")
     return array, missing if missing is not None and missing.any() else None
@@ -66,54 +71,108 @@ def _is_unset(value: object) -> bool:
     return value is None or type(value).__name__ == "NAType" or value != value
 
 
-def _from_sequence(values: ArrayLike, name: str) -> WithGaps:
-    if np.ma.isMaskedArray(values):
-        return np.asarray(values.data), np.ma.getmaskarray(values)
+@lru_cache
+def _converter(container: type) -> _Converter:
+    names = (f"{base.__module__.partition('.')[0]}.{base.__name__}" for base in container.__mro__)
+    return next((_CONVERTERS[name] for name in names if name in _CONVERTERS), _from_any)
+
+
+def _from_any(values: ArrayLike, name: str) -> WithGaps:
     try:
-        array = np.asarray(values)
+        return np.asarray(values), None
     except ValueError as error:
         raise ValueError(f"{name} has rows of unequal length. Make it rectangular.") from error
-    if array.dtype.kind == "U" and isinstance(values, list | tuple) and "nan" in array:
-        array = np.array(values, object)  # NumPy has turned any NaN among the strings into one.
+
+
+def _from_list(values: ArrayLike, name: str) -> WithGaps:
+    if values and type(values[0]) is int:
+        # Four times NumPy's speed, and exact: it refuses all but integers from 0 to 255.
+        with suppress(TypeError, ValueError):
+            return np.frombuffer(bytearray(values), np.uint8).astype(np.int64), None
+    array, _ = _from_any(values, name)
+    if array.dtype.kind == "U" and "nan" in array:
+        objects = np.array(values, object)  # NumPy has turned any NaN among the strings into one.
+        if (objects != objects).any():
+            return objects, None
     return array, None
 
 
+def _from_masked(values: ArrayLike, name: str) -> WithGaps:
+    return np.asarray(values.data), np.ma.getmaskarray(values)
+
+
 def _from_pandas(values: ArrayLike, name: str) -> WithGaps:
-    if values.ndim == 2:
-        return _from_columns([column for _, column in values.items()], values, name)
-    if isinstance(values.dtype, np.dtype):
+    dtype = values.dtype
+    if isinstance(dtype, np.dtype):
         return values.to_numpy(), None
+    values = getattr(values, "array", values)
+    if dtype.name == "category":
+        return _from_codes(values.codes, values.categories, name)
+    if hasattr(dtype, "pyarrow_dtype") or getattr(dtype, "storage", None) == "pyarrow":
+        return _from_arrow(values.__arrow_array__(), name)
     missing = np.asarray(values.isna())
     if missing.any() and not missing.all():
         # Filled with a value of its own, the column keeps its dtype, and so its exact integers.
-        values = values.fillna(values.dropna().take([0]).tolist()[0])
+        values = values.fillna(values[np.argmin(missing)])
     return np.asarray(values), missing
 
 
+def _from_pandas_frame(frame: ArrayLike, name: str) -> WithGaps:
+    dtypes = set(frame.dtypes)
+    if len(dtypes) == 1 and isinstance(dtypes.pop(), np.dtype):
+        return frame.to_numpy(), None
+    return _from_columns([column for _, column in frame.items()], frame, name)
+
+
 def _from_polars(values: ArrayLike, name: str) -> WithGaps:
-    if hasattr(values, "get_columns"):
-        return _from_columns(values.get_columns(), values, name)
-    if not hasattr(values, "null_count") or not hasattr(values, "to_numpy"):
-        return _from_sequence(values, name)
-    if not values.null_count():
-        return values.to_numpy(), None
-    filled = values.fill_null(strategy="forward").fill_null(strategy="backward")
-    return filled.to_numpy(), values.is_null().to_numpy()
+    if values.null_count():
+        filled = values.fill_null(strategy="forward").fill_null(strategy="backward")
+        return filled.to_numpy(), values.is_null().to_numpy()
+    kind = type(values.dtype).__name__
+    if kind in ("String", "Categorical", "Enum") and len(values) >= _ENCODED_ROWS:
+        import polars
+
+        levels = values.unique().cast(polars.String)
+        return _from_codes(values.cast(polars.Enum(levels)).to_physical().to_numpy(), levels, name)
+    return values.to_numpy(), None
 
 
 def _from_arrow(values: ArrayLike, name: str) -> WithGaps:
-    if hasattr(values, "columns"):
-        return _from_columns(values.columns, values, name)
-    if not getattr(values, "null_count", 0):
+    kind = str(values.type)
+    is_text = kind in ("string", "large_string")
+    if kind.startswith("dictionary") or (is_text and len(values) >= _ENCODED_ROWS):
+        encoded = values.dictionary_encode()
+        try:
+            encoded = encoded.combine_chunks() if hasattr(encoded, "chunks") else encoded
+        except ValueError:  # Arrow cannot merge dictionaries that hold nulls or outgrow the codes.
+            return _from_arrow(values.cast(values.type.value_type), name)
+        codes = encoded.indices.cast("int64").fill_null(-1)
+        return _from_codes(np.asarray(codes), encoded.dictionary, name)
+    if not values.null_count:
         return np.asarray(values), None
     missing = np.asarray(values.is_null())
-    return np.asarray(values if missing.all() else values.fill_null(values.drop_null()[0])), missing
+    if not missing.all() and values.type.num_fields == 0 and "string" not in kind:
+        values = values.fill_null(values[int(np.argmin(missing))])  # Or integers turn into floats.
+    return np.asarray(values), missing
 
 
 def _from_torch(values: ArrayLike, name: str) -> WithGaps:
-    tensor = values.detach()
-    # NumPy has no bfloat16; float32 holds each such value exactly.
-    return (tensor.float() if str(tensor.dtype) == "torch.bfloat16" else tensor).numpy(), None
+    if not values.is_cpu:
+        raise TypeError(f"{name} is a tensor on the device '{values.device}'. Pass {name}.cpu().")
+    if str(values.layout) != "torch.strided":
+        raise TypeError(f"{name} is a {values.layout} tensor. Pass {name}.to_dense().")
+    # NumPy has no bfloat16 or 8-bit floats; float32 holds each such value exactly.
+    if values.is_floating_point() and values.itemsize < 4 and str(values.dtype) != "torch.float16":
+        values = values.float()
+    return values.numpy(force=True), None
+
+
+def _from_codes(codes: Array, levels: ArrayLike, name: str) -> WithGaps:
+    """Rows given as positions in `levels`, or -1 if missing. Equal strings share one object."""
+    if not len(levels):
+        return np.full(len(codes), None), codes < 0
+    values, unset = with_gaps(levels, name)
+    return values.take(codes), codes < 0 if unset is None else (codes < 0) | unset.take(codes)
 
 
 def _from_columns(columns: list[ArrayLike], frame: ArrayLike, name: str) -> WithGaps:
@@ -126,9 +185,27 @@ def _from_columns(columns: list[ArrayLike], frame: ArrayLike, name: str) -> With
     return np.stack(arrays).T, np.stack([complete if gap is None else gap for gap in gaps]).T
 
 
-_CONVERTERS: dict[str, Callable[[ArrayLike, str], WithGaps]] = {
-    "pandas": _from_pandas,
-    "polars": _from_polars,
-    "pyarrow": _from_arrow,
-    "torch": _from_torch,
+def _from_polars_frame(frame: ArrayLike, name: str) -> WithGaps:
+    return _from_columns(frame.get_columns(), frame, name)
+
+
+def _from_arrow_table(table: ArrayLike, name: str) -> WithGaps:
+    return _from_columns(table.columns, table, name)
+
+
+_CONVERTERS: dict[str, _Converter] = {
+    "builtins.list": _from_list,
+    "builtins.tuple": _from_list,
+    "numpy.MaskedArray": _from_masked,
+    "pandas.DataFrame": _from_pandas_frame,
+    "pandas.ExtensionArray": _from_pandas,
+    "pandas.Index": _from_pandas,
+    "pandas.Series": _from_pandas,
+    "polars.DataFrame": _from_polars_frame,
+    "polars.Series": _from_polars,
+    "pyarrow.Array": _from_arrow,
+    "pyarrow.ChunkedArray": _from_arrow,
+    "pyarrow.RecordBatch": _from_arrow_table,
+    "pyarrow.Table": _from_arrow_table,
+    "torch.Tensor": _from_torch,
 }

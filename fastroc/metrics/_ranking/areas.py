@@ -1,27 +1,30 @@
-"""Areas under curves."""
+"""The ROC AUC and the average precision: which kind of problem a call poses."""
 
-from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from fastroc.inputs.arrays import ArrayLike, as_array, as_vector
-from fastroc.inputs.errors import check_same_length, first_row, warn, warn_undefined
+from fastroc.inputs.arrays import ArrayLike, as_array
+from fastroc.inputs.indicators import is_multilabel
 from fastroc.inputs.labels import check_positive_present
 from fastroc.inputs.options import check_choice, check_fraction, check_label
-from fastroc.inputs.scores import as_numbers, check_finite
-from fastroc.kernels.curves import drop_even_steps
-from fastroc.kernels.runtime import Array
-from fastroc.metrics._ranking.binary import BinaryRows, binary_rows, check_binary
-from fastroc.metrics._ranking.curves import precision_and_recall, rates, thinned_counts
-from fastroc.ranking.build import rank_table
-from fastroc.ranking.registry import AVERAGE_PRECISION, PARTIAL_AUC, ROC_AUC
-from fastroc.ranking.terms import mcclish
+from fastroc.metrics._ranking.averages import averaged
+from fastroc.metrics._ranking.binary import binary_rows, check_binary
+from fastroc.metrics._ranking.binary_areas import (
+    PRECISION_AREA,
+    WHOLE_ROC_AREA,
+    area_or_warning,
+    roc_area_up_to,
+)
+from fastroc.metrics._ranking.matrices import (
+    check_ones_are_positive,
+    check_probabilities,
+    multiclass_rows,
+    multilabel_columns,
+    one_vs_rest,
+)
+from fastroc.metrics._ranking.pairs import one_vs_one
 
 _AVERAGES = ("macro", "micro", "samples", "weighted", None)
-# A table's two classes share one scale, with the heavier near 1, so a far lighter one can
-# underflow. The curves divide each class by its own total.
-_LIGHTEST_CLASS = 2.0**-64
+_COLUMN_A_CLASS = " For more, y_score needs a column for each class, as from predict_proba."
 
 
 def roc_auc_score(
@@ -37,23 +40,45 @@ def roc_auc_score(
     """The area under the ROC curve: the chance that a positive outscores a negative.
 
     Args:
-        y_true: The class of each row. Of two classes, the greater is positive.
-        y_score: Higher means more likely positive. A tie counts half.
-        average: Has no effect on two classes.
+        y_true: The class of each row; of two, the greater is positive. Or a matrix of zeros and
+            ones with a column for each label.
+        y_score: Higher means more likely positive, and a tie counts half. One score a row for
+            two classes; otherwise a column for each label, or each class's probability.
+        average: How columns are combined. "macro" is their mean, "weighted" weighs each by its
+            positives, "micro" pools all cells, "samples" ranks the labels within each row, and
+            None gives every column's area.
         sample_weight: A weight for each row.
         max_fpr: Stop at this false positive rate, and rescale so that chance is still 0.5.
-        multi_class: Has no effect on two classes.
-        labels: Has no effect on two classes.
+            Not for more than two classes.
+        multi_class: Needed for more than two classes. "ovr" sets each against the rest; "ovo"
+            sets each against each other (Hand and Till, 2001), whatever their sizes.
+        labels: The sorted classes of the columns, needed if y_true lacks some of them.
 
     Returns:
-        The area; NaN, with a warning, if only one class is present.
+        The area; NaN, with a warning, where only one class is present.
     """
     check_choice("average", average, _AVERAGES)
     check_choice("multi_class", multi_class, ("raise", "ovr", "ovo"))
+    area = WHOLE_ROC_AREA
     if max_fpr is not None:
         check_fraction("max_fpr", max_fpr, one_allowed=True)
-        max_fpr = float(max_fpr)
-    return _roc_auc(binary_rows(y_true, y_score, sample_weight, None, _greater_class), max_fpr)
+        area = roc_area_up_to(float(max_fpr))
+    if labels is not None:
+        labels = as_array(labels, "labels")
+    truth, scores = as_array(y_true, "y_true"), as_array(y_score, "y_score")
+    if scores.ndim > 1 or truth.ndim > 1:
+        if is_multilabel(truth):
+            columns = multilabel_columns(truth, scores, sample_weight)
+            check_ones_are_positive(truth)
+            return averaged(area, columns, average)
+        if scores.ndim == 2 and scores.shape[1] > 2:
+            _check_multiclass_options(multi_class, average, sample_weight, max_fpr)
+            rows = multiclass_rows(truth, scores, labels)
+            check_probabilities(rows.scores)
+            if multi_class == "ovo":
+                return one_vs_one(rows, by_size=average == "weighted")
+            return averaged(area, one_vs_rest(rows, sample_weight), average)
+    return area_or_warning(area, binary_rows(truth, scores, sample_weight, None, _greater_class))
 
 
 def average_precision_score(
@@ -67,125 +92,75 @@ def average_precision_score(
     """The mean, over the positives, of the precision at each one's score.
 
     Args:
-        y_true: The class of each row.
-        y_score: Higher means more likely positive.
-        average: Has no effect on two classes.
-        pos_label: The positive class.
+        y_true: The class of each row, or a matrix of zeros and ones with a column for each label.
+        y_score: Higher means more likely positive. One score a row for two classes; otherwise a
+            column for each label, or for each class in sorted order.
+        average: How columns are combined. "macro" is their mean, "weighted" weighs each by its
+            positives, "micro" pools all cells, "samples" ranks the columns within each row, and
+            None gives every column's value.
+        pos_label: The positive one of two classes.
         sample_weight: A weight for each row.
 
     Returns:
-        The average precision; 0, with a warning, if there are no positives.
+        The average precision; 0, with a warning, where there are no positives.
     """
     check_choice("average", average, _AVERAGES)
     check_label("pos_label", pos_label)
-    return _average_precision(binary_rows(y_true, y_score, sample_weight, pos_label, _named_class))
-
-
-def auc(x: ArrayLike, y: ArrayLike) -> float:
-    """The area under the straight lines that join the points (x, y).
-
-    Args:
-        x: Never decreasing, or never increasing.
-        y: The height at each x.
-    """
-    x, y = _coordinates(x, "x"), _coordinates(y, "y")
-    check_same_length(len(x), len(y), "y", "x")
-    if len(x) < 2:
-        raise ValueError("x holds one point, and an area needs at least two.")
-    return _trapezoids(x, y.astype(np.float64, copy=False), "x")
-
-
-def _coordinates(values: ArrayLike, name: str) -> Array:
-    vector = as_vector(as_array(values, name), name)
-    return vector if vector.dtype.kind == "f" else as_numbers(vector, name)
-
-
-def _widths(x: Array) -> Array:
-    """The steps of `x` in float64, taken before rounding so that large integers stay apart."""
-    if x.dtype.kind not in "biu":
-        return np.diff(x.astype(np.result_type(x, float), copy=False)).astype(float, copy=False)
-    steps = np.diff(x.astype(np.uint64))  # Exact, modulo 2**64.
-    return np.where(x[1:] >= x[:-1], steps, -(-steps).astype(float))
-
-
-def _trapezoids(x: Array, y: Array, x_name: str) -> float:
-    widths = _widths(x)
-    falls = np.fmin.reduce(widths) < 0
-    if falls and not widths.max() <= 0:
-        turns = ~(widths <= 0) if widths[np.argmax(widths != 0)] < 0 else ~(widths >= 0)
-        raise ValueError(
-            f"{x_name} turns back after {first_row(turns)}, so it encloses no one area. "
-            "It must only rise or only fall."
-        )
-    return float(widths @ y[1:] + widths @ y[:-1]) * (-0.5 if falls else 0.5)
+    truth, scores = as_array(y_true, "y_true"), as_array(y_score, "y_score")
+    if scores.ndim > 1 or truth.ndim > 1:
+        if is_multilabel(truth):
+            _check_no_pos_label(pos_label)
+            columns = multilabel_columns(truth, scores, sample_weight)
+            return averaged(PRECISION_AREA, columns, average)
+        if scores.ndim == 2 and scores.shape[1] > 2:
+            _check_no_pos_label(pos_label)
+            columns = one_vs_rest(multiclass_rows(truth, scores, None), sample_weight)
+            return averaged(PRECISION_AREA, columns, average)
+    rows = binary_rows(truth, scores, sample_weight, pos_label, _named_class)
+    return area_or_warning(PRECISION_AREA, rows)
 
 
 def _greater_class(classes: list[Any], _: None) -> Any:
-    check_binary(classes)
+    check_binary(classes, _COLUMN_A_CLASS)
     return classes[-1]
 
 
 def _named_class(classes: list[Any], pos_label: Any) -> Any:
-    check_binary(classes)
+    check_binary(classes, _COLUMN_A_CLASS)
     if len(classes) == 2:
         check_positive_present(pos_label, classes, "y_true")
     return pos_label
 
 
-def _roc_auc(rows: BinaryRows, max_fpr: float | None) -> float:
-    labels, scores = rows.labels, rows.scores
-    if labels.n_positive in (0, labels.n) and not rows.lost_a_class:
-        check_finite(scores.values, scores.name)
-        warn_undefined("y_true holds only one class, so the ROC AUC is undefined, and NaN.")
-        return np.nan
-    if rows.has_negative_weights or rows.lost_a_class:
-        return _roc_auc_of_curve(rows, max_fpr or 1.0)
-    if max_fpr is not None and max_fpr != 1:
-        metric = replace(PARTIAL_AUC, parameter=max_fpr)
-    else:
-        metric = ROC_AUC
-        if labels.n_positive > 0.6 * labels.n > 1000:
-            # The table has a row for each positive, and either class gives the same area.
-            labels, scores = labels.inverted(), replace(scores, flip=~scores.flip)
-    table = rank_table(labels, scores, rows.weights)
-    if rows.weights is not None and min(table.n_positive, table.n_negative) < _LIGHTEST_CLASS:
-        return float(metric.within_bounds(_roc_auc_of_curve(rows, max_fpr or 1.0), weighted=True))
-    return metric.of(table)
-
-
-def _roc_auc_of_curve(rows: BinaryRows, max_fpr: float) -> float:
-    """For weights that a table cannot hold, such as negative ones, which can turn the curve."""
-    counts = thinned_counts(rows, drop_even_steps)
-    if max_fpr != 1 and counts.fp[-1] <= 0:
+def _check_no_pos_label(pos_label: Any) -> None:
+    if pos_label != 1:
         raise ValueError(
-            "sample_weight leaves the negative rows no weight in all, so the false positive rate "
-            "never reaches max_fpr. Give them a positive total."
+            f"pos_label is {pos_label!r}, but with several columns each has its own positives. "
+            "Leave pos_label out, and pass average=None to see one column's value."
         )
-    fpr, tpr = rates(counts.fp, "negative", "false"), rates(counts.tp, "positive", "true")
-    x_name = "With these negative values in sample_weight, the false positive rate"
-    if max_fpr == 1:
-        return _trapezoids(fpr, tpr, x_name)
-    stop = fpr.searchsorted(max_fpr, "right")
-    height = np.interp(max_fpr, fpr[stop - 1 : stop + 1], tpr[stop - 1 : stop + 1])
-    area = _trapezoids(np.append(fpr[:stop], max_fpr), np.append(tpr[:stop], height), x_name)
-    return mcclish(area / max_fpr, max_fpr)
 
 
-def _average_precision(rows: BinaryRows) -> float:
-    if rows.has_negative_weights:
-        return max(0.0, _average_precision_of_curve(rows))
-    table = rank_table(rows.labels, rows.scores, rows.weights)
-    if rows.labels.n_positive == 0:
-        warn(
-            "y_true has no positive rows, so the average precision is undefined; it is given as 0."
+def _check_multiclass_options(
+    multi_class: str, average: str | None, sample_weight: ArrayLike, max_fpr: float | None
+) -> None:
+    if multi_class == "raise":
+        raise ValueError(
+            "y_score has columns for more than two classes, so say how to compare them: "
+            "multi_class='ovr' (each against the rest) or 'ovo' (each against each other)."
         )
-        return 0.0
-    if table.n_positive < _LIGHTEST_CLASS:
-        area = _average_precision_of_curve(rows)
-        return float(AVERAGE_PRECISION.within_bounds(area, weighted=True))
-    return AVERAGE_PRECISION.of(table)
-
-
-def _average_precision_of_curve(rows: BinaryRows) -> float:
-    precision, recall = precision_and_recall(thinned_counts(rows, None))
-    return float(np.diff(recall) @ precision[1:])
+    if max_fpr not in (None, 1):
+        raise ValueError(
+            "max_fpr does not apply to more than two classes. For one class's partial area, pass "
+            "y_true == that_class and its column of y_score."
+        )
+    if average == "samples" or (multi_class, average) == ("ovo", "micro"):
+        raise ValueError(
+            f"average={average!r} does not go with multi_class={multi_class!r}. "
+            "Use 'macro' or 'weighted'."
+        )
+    if multi_class == "ovo" and average is None:
+        raise NotImplementedError(
+            "multi_class='ovo' gives only an average. For each class's area, use 'ovr'."
+        )
+    if multi_class == "ovo" and sample_weight is not None:
+        raise ValueError("multi_class='ovo' takes no sample_weight. Use 'ovr', or leave it out.")

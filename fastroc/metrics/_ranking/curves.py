@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from fastroc.inputs.arrays import ArrayLike
-from fastroc.inputs.errors import warn, warn_undefined
+from fastroc.inputs.arrays import ArrayLike, as_array
+from fastroc.inputs.classes import checked_classes
+from fastroc.inputs.errors import listing, warn, warn_undefined
 from fastroc.inputs.labels import implied_positive
 from fastroc.inputs.options import check_flag, check_label
 from fastroc.inputs.scores import Scores
@@ -41,9 +42,7 @@ def roc_curve(
     check_flag("drop_intermediate", drop_intermediate)
     rows = curve_rows(y_true, y_score, pos_label, sample_weight)
     counts = thinned_counts(rows, drop_even_steps if drop_intermediate else None)
-    thresholds = np.concatenate(
-        [[np.inf], _thresholds(counts, rows.scores)], dtype=np.float64, casting="unsafe"
-    )
+    thresholds = _from_infinity(counts, rows.scores)
     return rates(counts.fp, "negative", "false"), rates(counts.tp, "positive", "true"), thresholds
 
 
@@ -72,7 +71,47 @@ def precision_recall_curve(
     rows = curve_rows(y_true, y_score, pos_label, sample_weight)
     counts = thinned_counts(rows, drop_level_points if drop_intermediate else None)
     precision, recall = precision_and_recall(counts)
-    return precision[::-1], recall[::-1], _thresholds(counts, rows.scores)[::-1]
+    return precision[::-1], recall[::-1], thresholds_of(counts, rows.scores)[::-1]
+
+
+def det_curve(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    pos_label: Any = None,
+    sample_weight: ArrayLike = None,
+    drop_intermediate: bool = False,
+) -> tuple[Array, Array, Array]:
+    """The two error rates, false alarms and misses, as the threshold rises.
+
+    Args:
+        y_true: The class of each row; there must be exactly two.
+        y_score: Higher means more likely positive.
+        pos_label: The positive class; needed unless the labels are 0 and 1, or -1 and 1.
+        sample_weight: A weight for each row.
+        drop_intermediate: Leave out points with the same misses as both their neighbours.
+
+    Returns:
+        `fpr, fnr, thresholds`, from the last threshold that misses nothing to the first that
+        raises no false alarm, which is infinite if a negative holds the top score.
+    """
+    check_flag("drop_intermediate", drop_intermediate)
+    truth = as_array(y_true, "y_true")
+    rows = curve_rows(truth, y_score, pos_label, sample_weight)
+    surely_two = pos_label is None and 0 < rows.labels.n_positive < rows.labels.n
+    if not surely_two and len(classes := checked_classes(truth.ravel(), "y_true")) != 2:
+        raise ValueError(
+            f"A DET curve needs exactly two classes, but y_true holds {listing(classes)}."
+        )
+    counts = thinned_counts(rows, None)
+    thresholds = _from_infinity(counts, rows.scores)
+    tp, fp = np.concatenate([[0.0], counts.tp]), np.concatenate([[0.0], counts.fp])
+    if drop_intermediate:
+        kept = drop_level_points(thresholds, tp, fp)
+        thresholds, tp, fp = thresholds[:kept], tp[:kept], fp[:kept]
+    shown = slice(max(0, fp.searchsorted(0, "right") - 1), tp.searchsorted(tp[-1]) + 1)
+    fpr = _error_rate(fp[shown], fp[-1], "negative")
+    fnr = _error_rate(np.subtract(tp[-1], tp[shown]), tp[-1], "positive")
+    return fpr[::-1], fnr[::-1], thresholds[shown][::-1]
 
 
 def curve_rows(
@@ -80,7 +119,8 @@ def curve_rows(
 ) -> BinaryRows:
     if pos_label is not None:
         check_label("pos_label", pos_label)
-    return binary_rows(y_true, y_score, sample_weight, pos_label, _named_or_implied)
+    truth, scores = as_array(y_true, "y_true"), as_array(y_score, "y_score")
+    return binary_rows(truth, scores, sample_weight, pos_label, _named_or_implied)
 
 
 def thinned_counts(rows: BinaryRows, drop: Callable[..., int] | None) -> ScoreCounts:
@@ -125,7 +165,24 @@ def _named_or_implied(classes: list[Any], pos_label: Any) -> Any:
     return implied_positive(classes, "y_true")
 
 
-def _thresholds(counts: ScoreCounts, scores: Scores) -> Array:
+def _error_rate(errors: Array, total: float, which_class: str) -> Array:
+    """The errors as a share of their class, in place."""
+    if total == 0 and len(errors):
+        warn(
+            f"y_true has no {which_class} rows with any weight, so their error rate is undefined.",
+            RuntimeWarning,
+        )
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.divide(errors, total, out=errors)
+
+
+def _from_infinity(counts: ScoreCounts, scores: Scores) -> Array:
+    return np.concatenate(
+        [[np.inf], thresholds_of(counts, scores)], dtype=np.float64, casting="unsafe"
+    )
+
+
+def thresholds_of(counts: ScoreCounts, scores: Scores) -> Array:
     thresholds = scores.scores_of(counts.keys)
     if scores.values.dtype.kind == "f":
         # 0.0 and -0.0 share a key; scikit-learn reports the one on the later row.

@@ -1,0 +1,110 @@
+"""The two areas of one binary problem, and what each is where it is undefined."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from fastroc.inputs.errors import warn, warn_undefined
+from fastroc.inputs.scores import check_finite
+from fastroc.kernels.curves import drop_even_steps
+from fastroc.metrics._ranking.binary import BinaryRows
+from fastroc.metrics._ranking.curves import precision_and_recall, rates, thinned_counts
+from fastroc.metrics._ranking.trapezoids import area_under
+from fastroc.ranking.build import rank_table
+from fastroc.ranking.registry import AVERAGE_PRECISION, PARTIAL_AUC, ROC_AUC, RankingMetric
+from fastroc.ranking.terms import mcclish
+
+# A table's two classes share one scale, with the heavier near 1, so a far lighter one can
+# underflow. The curves divide each class by its own total.
+_LIGHTEST_CLASS = 2.0**-64
+
+
+@dataclass(frozen=True)
+class RocArea:
+    metric: RankingMetric = ROC_AUC
+    if_undefined = np.nan
+
+    def is_undefined(self, n_positive: Any, n: int) -> Any:
+        return (n_positive == 0) | (n_positive == n)
+
+    def warn(self, where: str = "") -> None:
+        warn_undefined(f"y_true holds only one class{where}, so the ROC AUC is undefined, and NaN.")
+
+    def of(self, rows: BinaryRows) -> float | None:
+        """None where the area is undefined."""
+        labels, scores, metric = rows.labels, rows.scores, self.metric
+        if self.is_undefined(labels.n_positive, labels.n) and not rows.lost_a_class:
+            check_finite(scores.values, scores.name)
+            return None
+        if rows.has_negative_weights or rows.lost_a_class:
+            return self._of_curve(rows)
+        if labels.n_positive > 0.6 * labels.n > 1000 and metric is ROC_AUC:
+            # The table has a row for each positive, and either class gives the same area.
+            labels, scores = labels.inverted(), replace(scores, flip=~scores.flip)
+        table = rank_table(labels, scores, rows.weights)
+        if rows.weights is not None and min(table.n_positive, table.n_negative) < _LIGHTEST_CLASS:
+            return float(metric.within_bounds(self._of_curve(rows), weighted=True))
+        return metric.of(table)
+
+    def _of_curve(self, rows: BinaryRows) -> float:
+        """For weights that a table cannot hold, such as negative ones, which can turn the curve."""
+        counts, max_fpr = thinned_counts(rows, drop_even_steps), self.metric.parameter
+        if max_fpr and counts.fp[-1] <= 0:
+            raise ValueError(
+                "sample_weight leaves the negative rows no weight in all, so the false positive "
+                "rate never reaches max_fpr. Give them a positive total."
+            )
+        fpr, tpr = rates(counts.fp, "negative", "false"), rates(counts.tp, "positive", "true")
+        x_name = "With these negative values in sample_weight, the false positive rate"
+        if not max_fpr:
+            return area_under(fpr, tpr, x_name)
+        stop = fpr.searchsorted(max_fpr, "right")
+        height = np.interp(max_fpr, fpr[stop - 1 : stop + 1], tpr[stop - 1 : stop + 1])
+        area = area_under(np.append(fpr[:stop], max_fpr), np.append(tpr[:stop], height), x_name)
+        return mcclish(area / max_fpr, max_fpr)
+
+
+class PrecisionArea:
+    metric = AVERAGE_PRECISION
+    if_undefined = 0.0
+
+    def is_undefined(self, n_positive: Any, n: int) -> Any:
+        return n_positive == 0
+
+    def warn(self, where: str = "") -> None:
+        warn(
+            f"y_true has no positives{where}, so the average precision is undefined; "
+            "it is given as 0."
+        )
+
+    def of(self, rows: BinaryRows) -> float | None:
+        """None where the area is undefined."""
+        if self.is_undefined(rows.labels.n_positive, rows.labels.n):
+            check_finite(rows.scores.values, rows.scores.name)
+            return None
+        if rows.has_negative_weights:
+            return max(0.0, self._of_curve(rows))
+        table = rank_table(rows.labels, rows.scores, rows.weights)
+        if table.n_positive < _LIGHTEST_CLASS:
+            return float(self.metric.within_bounds(self._of_curve(rows), weighted=True))
+        return self.metric.of(table)
+
+    def _of_curve(self, rows: BinaryRows) -> float:
+        precision, recall = precision_and_recall(thinned_counts(rows, None))
+        return float(np.diff(recall) @ precision[1:])
+
+
+Area = RocArea | PrecisionArea
+WHOLE_ROC_AREA, PRECISION_AREA = RocArea(), PrecisionArea()
+
+
+def roc_area_up_to(max_fpr: float) -> RocArea:
+    return WHOLE_ROC_AREA if max_fpr == 1 else RocArea(replace(PARTIAL_AUC, parameter=max_fpr))
+
+
+def area_or_warning(area: Area, rows: BinaryRows) -> float:
+    if (value := area.of(rows)) is None:
+        area.warn()
+        return area.if_undefined
+    return value

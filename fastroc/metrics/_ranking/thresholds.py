@@ -1,0 +1,128 @@
+"""The confusion matrix, or any metric of predicted labels, at every distinct score."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from fastroc.inputs.arrays import ArrayLike, as_array, as_vector, missing_entries
+from fastroc.inputs.errors import check_same_length, first_row, invalid_option
+from fastroc.inputs.scores import as_numbers, as_scores
+from fastroc.inputs.weights import as_weights
+from fastroc.kernels.runtime import Array
+from fastroc.metrics._ranking.binary import BinaryRows
+from fastroc.metrics._ranking.curves import curve_rows, thinned_counts, thresholds_of
+from fastroc.ranking.build import threads_for
+from fastroc.ranking.confusion import Confusion
+from fastroc.ranking.rows import stable_order
+
+
+def _options_by_position(function: Callable[..., tuple[Array, ...]]) -> Callable[..., Any]:
+    """scikit-learn 1.9 still takes these two by position, though its signature says otherwise."""
+
+    @functools.wraps(function)
+    def call(
+        y_true: ArrayLike,
+        y_score: ArrayLike,
+        pos_label: Any = None,
+        sample_weight: ArrayLike = None,
+    ) -> tuple[Array, ...]:
+        return function(y_true, y_score, pos_label=pos_label, sample_weight=sample_weight)
+
+    return call
+
+
+@_options_by_position
+def confusion_matrix_at_thresholds(
+    y_true: ArrayLike, y_score: ArrayLike, *, pos_label: Any = None, sample_weight: ArrayLike = None
+) -> tuple[Array, Array, Array, Array, Array]:
+    """The four cells of the confusion matrix as the threshold falls through every score.
+
+    Args:
+        y_true: The class of each row.
+        y_score: Higher means more likely positive.
+        pos_label: The positive class; needed unless the labels are 0 and 1, or -1 and 1.
+        sample_weight: A weight for each row.
+
+    Returns:
+        `tn, fp, fn, tp, thresholds`, with the counts in float64. A score equal to the threshold
+        is called positive.
+    """
+    counts, thresholds = _confusions(curve_rows(y_true, y_score, pos_label, sample_weight))
+    return *counts, thresholds
+
+
+def metric_at_thresholds(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    metric_func: Callable[..., Any],
+    *,
+    sample_weight: ArrayLike = None,
+    metric_params: dict[str, Any] | None = None,
+) -> tuple[Array, Array]:
+    """A metric of predicted labels as the threshold falls through every score.
+
+    On labels 0 and 1, fastroc's own metrics (and `functools.partial` of them) take one sweep
+    for all thresholds. Any other function is called once for each.
+
+    Args:
+        y_true: The class of each row.
+        y_score: A row is predicted 1 if its score reaches the threshold, and 0 if not.
+        metric_func: Takes `y_true, y_pred`, with the rows in falling order of score, and
+            `sample_weight` if there is one.
+        sample_weight: A weight for each row. Rows without weight are left out.
+        metric_params: Further keywords for `metric_func`.
+
+    Returns:
+        `values, thresholds`. Results that are arrays are stacked along the first axis.
+    """
+    if not callable(metric_func):
+        raise invalid_option("metric_func", metric_func, "a function of y_true and y_pred")
+    if not isinstance(metric_params, dict | None):
+        raise invalid_option("metric_params", metric_params, "a dict of keywords, or None")
+    params = dict(metric_params or {})
+    # Weights among the keywords must follow their rows into sorted order too.
+    among_params = params.pop("sample_weight", None)
+    if sample_weight is None:
+        sample_weight = among_params
+
+    truth = as_vector(as_array(y_true, "y_true"), "y_true")
+    scores = as_numbers(as_vector(as_array(y_score, "y_score"), "y_score"), "y_score")
+    check_same_length(len(truth), len(scores), "y_score")
+    weights = None if sample_weight is None else as_weights(sample_weight, len(truth))
+    return _call_at_each(metric_func, params, truth, scores, weights)
+
+
+def _confusions(rows: BinaryRows) -> tuple[Confusion, Array]:
+    counts = thinned_counts(rows, None)
+    tp, fp = counts.tp, counts.fp
+    return Confusion(fp[-1] - fp, fp, tp[-1] - tp, tp), thresholds_of(counts, rows.scores)
+
+
+def _call_at_each(
+    metric_func: Callable[..., Any],
+    params: dict[str, Any],
+    truth: Array,
+    given: Array,
+    weights: Array | None,
+) -> tuple[Array, Array]:
+    if truth.dtype.kind == "f" and (missing := missing_entries(truth, None)) is not None:
+        raise ValueError(f"y_true has no label at {first_row(missing)}. Drop those rows.")
+    scores = as_scores(given, "y_score")
+    order = stable_order(scores, threads_for(len(truth), None))
+    if weights is not None:
+        weights = weights.take(order)
+        if not weights.all():
+            order, weights = order[weights != 0], weights[weights != 0]
+        params = {**params, "sample_weight": weights}
+    truth, ranked, n = truth.take(order), scores.values.take(order), len(order)
+    last_of_ties = np.flatnonzero(np.append(ranked[1:] != ranked[:-1], True))
+    # Each prediction is a window on n ones and n zeros, copied in case the function changes it.
+    steps = np.zeros(2 * n, np.int32)
+    steps[:n] = 1
+    values = [
+        metric_func(truth, steps[start : start + n].copy(), **params)
+        for start in (n - 1 - last_of_ties).tolist()
+    ]
+    return np.asarray(values), given.take(order.take(last_of_ties))

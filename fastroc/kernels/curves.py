@@ -48,3 +48,14 @@ def drop_level_points(keys: Out, tp: Out, fp: Out) -> int:
         tp_before = tp_here
     keys[kept], tp[kept], fp[kept] = keys[-1], tp[-1], fp[-1]
     return kept + 1
+
+
+@kernel
+def group_by_score(scores: Array, thresholds: Array, next_place: Out, order: Out) -> None:
+    """A counting sort of the rows, given the falling distinct scores and where each one starts."""
+    for row in range(len(scores)):
+        group = 0
+        for index in range(len(thresholds)):  # They are few, and this has no branch to mispredict.
+            group += thresholds[index] > scores[row]
+        order[unsigned(next_place[unsigned(group)])] = row
+        next_place[unsigned(group)] += 1

@@ -2,20 +2,30 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fastroc.inputs.arrays import ArrayLike, as_array, as_vector, missing_entries
 from fastroc.inputs.errors import check_same_length, first_row, invalid_option
-from fastroc.inputs.scores import as_numbers, as_scores
+from fastroc.inputs.labels import from_mask
+from fastroc.inputs.scores import Scores, as_scores, check_finite
 from fastroc.inputs.weights import as_weights
+from fastroc.kernels.curves import group_by_score
 from fastroc.kernels.runtime import Array
 from fastroc.metrics._ranking.binary import BinaryRows
 from fastroc.metrics._ranking.curves import curve_rows, thinned_counts, thresholds_of
-from fastroc.ranking.build import threads_for
+from fastroc.ranking.build import score_counts, threads_for
 from fastroc.ranking.confusion import Confusion
 from fastroc.ranking.rows import stable_order
+
+_FEW_THRESHOLDS = 32  # Up to here a counting sort orders the rows sooner.
+
+
+class _Rows(NamedTuple):
+    truth: Array  # Any labels at all: their meaning is the metric's business.
+    scores: Scores
+    weights: Array | None  # None of them is zero.
 
 
 def _options_by_position(function: Callable[..., tuple[Array, ...]]) -> Callable[..., Any]:
@@ -83,15 +93,24 @@ def metric_at_thresholds(
         raise invalid_option("metric_params", metric_params, "a dict of keywords, or None")
     params = dict(metric_params or {})
     # Weights among the keywords must follow their rows into sorted order too.
-    among_params = params.pop("sample_weight", None)
-    if sample_weight is None:
-        sample_weight = among_params
+    bound = metric_func.keywords if isinstance(metric_func, functools.partial) else {}
+    among_keywords = params.pop("sample_weight", bound.get("sample_weight"))
+    rows = _read_rows(y_true, y_score, among_keywords if sample_weight is None else sample_weight)
+    return _call_at_each(metric_func, params, rows)
 
+
+def _read_rows(y_true: ArrayLike, y_score: ArrayLike, sample_weight: ArrayLike) -> _Rows:
     truth = as_vector(as_array(y_true, "y_true"), "y_true")
-    scores = as_numbers(as_vector(as_array(y_score, "y_score"), "y_score"), "y_score")
-    check_same_length(len(truth), len(scores), "y_score")
+    scores = as_scores(as_vector(as_array(y_score, "y_score"), "y_score"), "y_score")
+    check_same_length(len(truth), len(scores.values), "y_score")
+    if truth.dtype.kind == "f" and (missing := missing_entries(truth, None)) is not None:
+        raise ValueError(f"y_true has no label at {first_row(missing)}. Drop those rows.")
     weights = None if sample_weight is None else as_weights(sample_weight, len(truth))
-    return _call_at_each(metric_func, params, truth, scores, weights)
+    if weights is None or weights.all():
+        return _Rows(truth, scores, weights)
+    check_finite(scores.values, scores.name)
+    kept = np.flatnonzero(weights)
+    return _Rows(truth[kept], scores.take(kept), weights[kept])
 
 
 def _confusions(rows: BinaryRows) -> tuple[Confusion, Array]:
@@ -101,28 +120,24 @@ def _confusions(rows: BinaryRows) -> tuple[Confusion, Array]:
 
 
 def _call_at_each(
-    metric_func: Callable[..., Any],
-    params: dict[str, Any],
-    truth: Array,
-    given: Array,
-    weights: Array | None,
+    metric_func: Callable[..., Any], params: dict[str, Any], rows: _Rows
 ) -> tuple[Array, Array]:
-    if truth.dtype.kind == "f" and (missing := missing_entries(truth, None)) is not None:
-        raise ValueError(f"y_true has no label at {first_row(missing)}. Drop those rows.")
-    scores = as_scores(given, "y_score")
-    order = stable_order(scores, threads_for(len(truth), None))
-    if weights is not None:
-        weights = weights.take(order)
-        if not weights.all():
-            order, weights = order[weights != 0], weights[weights != 0]
-        params = {**params, "sample_weight": weights}
-    truth, ranked, n = truth.take(order), scores.values.take(order), len(order)
-    last_of_ties = np.flatnonzero(np.append(ranked[1:] != ranked[:-1], True))
+    n = len(rows.truth)
+    counts = score_counts(from_mask(np.zeros(n, bool)), rows.scores)
+    n_called = counts.fp.astype(np.intp)
+    if len(n_called) <= _FEW_THRESHOLDS:
+        order, starts = np.empty(n, np.intp), np.concatenate([[0], n_called[:-1]])
+        group_by_score(rows.scores.values, rows.scores.values_of(counts.keys), starts, order)
+    else:
+        order = stable_order(rows.scores, threads_for(n, None))
+    truth = rows.truth.take(order)
+    if rows.weights is not None:
+        params = {**params, "sample_weight": rows.weights.take(order)}
     # Each prediction is a window on n ones and n zeros, copied in case the function changes it.
     steps = np.zeros(2 * n, np.int32)
     steps[:n] = 1
     values = [
         metric_func(truth, steps[start : start + n].copy(), **params)
-        for start in (n - 1 - last_of_ties).tolist()
+        for start in (n - n_called).tolist()
     ]
-    return np.asarray(values), given.take(order.take(last_of_ties))
+    return np.asarray(values), thresholds_of(counts, rows.scores)

@@ -1,5 +1,9 @@
 """The area under any curve that is given as points."""
 
+import struct
+from contextlib import suppress
+from typing import Any
+
 import numpy as np
 
 from fastroc.inputs.arrays import ArrayLike, as_array, as_vector
@@ -10,6 +14,8 @@ from fastroc.kernels.trapezoids import sum_trapezoids
 
 _READ_AS_THEY_ARE = frozenset(map(np.dtype, ["f8", "f4", "i8"]))
 _EXACT_INTEGERS = 1 << 53
+_STRUCT_CODES = {float: "d", np.float64: "d", int: "q"}
+_PACKED_AT_ONCE = 2048
 
 
 def auc(x: ArrayLike, y: ArrayLike) -> float:
@@ -27,11 +33,14 @@ def auc(x: ArrayLike, y: ArrayLike) -> float:
 
 
 def area_under(x: Array, y: Array, x_name: str) -> float:
-    if _fits_float64(x):
-        x = _for_kernel(x)
-        starts, stops = x[:-1], x[1:]
-    else:
+    if not _fits_float64(x):
         starts, stops = np.zeros(len(x) - 1), _widths(x)
+    elif y.strides[0] < 0:  # Precision-recall and DET curves are reversed views: spare the copies.
+        backwards, y = _for_kernel(x[::-1]), y[::-1]
+        starts, stops = backwards[1:], backwards[:-1]
+    else:
+        forwards = _for_kernel(x)
+        starts, stops = forwards[:-1], forwards[1:]
     area, falls, only_falls = sum_trapezoids(starts, stops, _for_kernel(y))
     if falls and not only_falls:
         widths = _widths(x)
@@ -44,8 +53,20 @@ def area_under(x: Array, y: Array, x_name: str) -> float:
 
 
 def _coordinates(values: ArrayLike, name: str) -> Array:
+    if type(values) in (list, tuple) and values and (code := _STRUCT_CODES.get(type(values[0]))):
+        with suppress(struct.error):  # Not all of the first one's kind.
+            return _packed(values, code)
     vector = as_vector(as_array(values, name), name)
     return vector if vector.dtype.kind == "f" else as_numbers(vector, name)
+
+
+def _packed(numbers: Any, code: str) -> Array:
+    """Reading a list is nearly all the work of an area, and `struct` reads faster than NumPy."""
+    packed = np.empty(len(numbers), code)
+    for start in range(0, len(numbers), _PACKED_AT_ONCE):
+        some = numbers[start : start + _PACKED_AT_ONCE]
+        struct.Struct(f"{len(some)}{code}").pack_into(packed.data, start * packed.itemsize, *some)
+    return packed
 
 
 def _fits_float64(x: Array) -> bool:

@@ -23,6 +23,7 @@ def _cases(unit: Unit) -> list[Any]:
         for section in SECTIONS
         if section.unit == unit
         for case in section.cases
+        if not case.cell
     ]
 
 
@@ -42,7 +43,25 @@ def test_time(
         for peer in case.peers
     }
     benchmark.extra_info["peer_seconds"] = {name: peer.cost for name, peer in peers.items()}
-    _record(measured, section, case, ours, peers)
+    assert not _record(measured, section, case, ours, peers)
+
+
+@pytest.mark.parametrize(
+    ("section", "cases"),
+    [
+        pytest.param(section, cases, id=f"{section.key}-{_slug(' '.join(column))}")
+        for section in SECTIONS
+        for column, cases in section.columns().items()
+    ],
+)
+def test_column(section: Section, cases: list[Case], directory: Path, measured: Measured) -> None:
+    inputs = timing.column_inputs(cases[0], directory)
+    wrong = {}
+    for case in cases:
+        ours, theirs = timing.time_cell(case, inputs)
+        if differences := _record(measured, section, case, ours, {case.peers[0].name: theirs}):
+            wrong[case.name] = differences
+    assert not wrong
 
 
 @pytest.mark.skipif(not memory.can_weigh(), reason="peak memory is read from Linux with glibc")
@@ -55,12 +74,13 @@ def test_peak(
             return fresh.run(partial(memory.weigh, contender, case, directory))
 
     peers = {peer.name: weigh(peer) for peer in case.peers}
-    _record(measured, section, case, weigh(case.ours), peers)
+    assert not _record(measured, section, case, weigh(case.ours), peers)
 
 
 def _record(
     measured: Measured, section: Section, case: Case, ours: Reading, peers: dict[str, Reading]
-) -> None:
+) -> dict[str, str]:
+    """Keep the result, and return how each peer's answer differs from fastroc's."""
     assert ours.cost is not None, f"fastroc: {ours.absence}"
     disagreements = {
         name: difference
@@ -71,4 +91,4 @@ def _record(
     absences = {name: peer.absence for name, peer in peers.items() if peer.absence}
     result = Result(case, ours.cost, costs, absences, disagreements)
     measured.setdefault(section.key, []).append(result)
-    assert not disagreements
+    return disagreements

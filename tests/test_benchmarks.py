@@ -21,13 +21,18 @@ from benchmarks.harness.child import Child
 from benchmarks.harness.model import Contender, Draw, Reading, Result
 from benchmarks.harness.report import render
 from benchmarks.harness.targets import AtMost, Faster, NoSlower
+from tests.drop_in.table import SHARED
 
 ROWS = 300
 CASES = [
     pytest.param(case, id=f"{section.key}: {case.name}")
     for section in SECTIONS
     for case in section.cases
+    if not case.cell
 ]
+GRID = next(section for section in SECTIONS if section.key == "grid")
+# The other sizes are the same calls.
+COLUMNS = {column: cases for (_, column), cases in GRID.columns().items()}
 
 
 def labels_and_scores(made):
@@ -55,6 +60,34 @@ def test_case_gives_the_right_answer(case, tmp_path, monkeypatch):
     assert disagreement(ours, expected) == ""
     costs = {peer.name: 1.0 for peer in case.peers}
     assert case.name in render(SECTIONS[0], [Result(case, 1.0, costs, {}, {})])
+
+
+@pytest.mark.parametrize("cases", COLUMNS.values(), ids=COLUMNS)
+def test_grid_column_gives_the_right_answers(cases, tmp_path):
+    made = cases[0].inputs(Draw(ROWS, 0, tmp_path))
+    for case in cases:
+        ours, theirs = (each.prepare(made) for each in (case.ours, *case.peers))
+        assert ours.func.__module__.startswith("fastroc."), case.name
+        assert disagreement(case.ours.read(ours()), case.peers[0].read(theirs())) == "", case.name
+
+
+def test_grid_has_every_function_that_replaces_one():
+    assert {case.cell.row for case in GRID.cases} == {function.name for function in SHARED}
+
+
+def test_grid_names_its_worst_cell_and_marks_misses_and_wrong_answers():
+    fast, slow, wrong = GRID.cases[:3]
+    text = render(
+        GRID,
+        [
+            Result(fast, 1.0, {SKLEARN: 40.0}, {}, {}),
+            Result(slow, 2.0, {SKLEARN: 3.0}, {}, {}),
+            Result(wrong, 1.0, {SKLEARN: 9.0}, {}, {SKLEARN: "x is 1"}),
+        ],
+    )
+    rows = [line.replace("|", "").split() for line in text.splitlines()[2:5]]
+    assert rows == [[fast.cell.row, "40x"], [slow.cell.row, "**1.5x**"], [wrong.cell.row, "DIFFER"]]
+    assert f"Worst of 3 cells: {slow.name}, at 2 s. Target 2x {SKLEARN}: MISSED (1.5x)" in text
 
 
 def test_first_call_has_an_empty_cache_and_may_write_bytecode(tmp_path, monkeypatch):

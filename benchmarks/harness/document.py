@@ -24,8 +24,9 @@ key, shown in brackets under its title, to refresh that section alone.
 
 ## Method
 
-- Every library gets the same float64 scores and int64 labels, through its public call, with its \
-default threads. A peer's own containers are built outside the timing.
+- Unless a section says otherwise, every library gets the same float64 scores and int64 labels, \
+through its public call, with its default threads. A peer's own containers are built \
+outside the timing.
 - A time is the best of several rounds that rotate through different inputs. A peer that takes \
 over {timing.TIMED_ONCE_ABOVE:g} s a call is timed once. Peers run in a child process with a \
 time-out.

@@ -47,9 +47,17 @@ class Bound(Protocol):
     def verdict(self, ours: float, peers: Mapping[str, float | None]) -> str: ...
 
 
+class Cell(NamedTuple):
+    """A place in a grid, which shows only each case's ratio to its one peer."""
+
+    grid: str
+    row: str
+    column: str
+
+
 @dataclass(frozen=True)
 class Case:
-    """One row of the table."""
+    """One row of a table, or one cell of a grid."""
 
     name: str
     rows: int
@@ -60,6 +68,7 @@ class Case:
     goal: Bound | None = None
     # For whole processes: this many runs on one input, in place of warming up and calibrating.
     launches: int | None = None
+    cell: Cell | None = None
 
 
 @dataclass(frozen=True)
@@ -72,6 +81,14 @@ class Section:
     cases: Sequence[Case]
     position: int
     unit: Unit = "seconds"
+
+    def columns(self) -> dict[tuple[str, str], list[Case]]:
+        """The cells by grid and column. Those of one column share their inputs."""
+        found: dict[tuple[str, str], list[Case]] = {}
+        for case in self.cases:
+            if case.cell:
+                found.setdefault((case.cell.grid, case.cell.column), []).append(case)
+        return found
 
 
 @dataclass(frozen=True)

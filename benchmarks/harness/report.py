@@ -3,15 +3,54 @@
 from collections.abc import Sequence
 
 from benchmarks.harness.model import Bound, Result, Section, Unit
-from benchmarks.harness.targets import times
+from benchmarks.harness.targets import MISSED, times
 
 
 def render(section: Section, results: Sequence[Result]) -> str:
     """A section's table, with the notes on its peers."""
+    if results[0].case.cell:
+        return _grids(results)
     peers = list(dict.fromkeys(name for result in results for name in result.peers))
     header = ["case", "fastroc", *peers, "target", "goal", "answers"]
     table = _table(header, [_row(result, peers, section.unit) for result in results])
     return "\n\n".join(filter(None, [table, "\n".join(_notes(results))]))
+
+
+def _grids(results: Sequence[Result]) -> str:
+    grids: dict[str, dict[str, dict[str, str]]] = {}
+    for result in results:
+        assert result.case.cell
+        grid, row, column = result.case.cell
+        grids.setdefault(grid, {}).setdefault(row, {})[column] = _grid_cell(result)
+    tables = []
+    for title, rows in grids.items():
+        columns = list(dict.fromkeys(r.case.cell.column for r in results if r.case.cell))
+        lines = [[row, *(cells.get(each, "") for each in columns)] for row, cells in rows.items()]
+        tables.append(_table([title, *columns], lines))
+    worst = min(results, key=_ratio)
+    summary = (
+        f"Worst of {len(results)} cells: {worst.case.name}, at {_amount(worst.cost, 'seconds')}. "
+        f"Target {_bound_cell(worst.case.target, worst)}. Cells that miss it, in bold: "
+        f"{sum(map(_missed, results))}. "
+        f"Answers that differ: {sum(bool(result.disagreements) for result in results)}."
+    )
+    return "\n\n".join(filter(None, [*tables, summary, "\n".join(_notes(results))]))
+
+
+def _grid_cell(result: Result) -> str:
+    if result.disagreements:
+        return "DIFFER"
+    return f"**{times(_ratio(result))}**" if _missed(result) else times(_ratio(result))
+
+
+def _ratio(result: Result) -> float:
+    (cost,) = result.peers.values()
+    assert cost is not None
+    return cost / result.cost
+
+
+def _missed(result: Result) -> bool:
+    return result.case.target.verdict(result.cost, result.peers).startswith(MISSED)
 
 
 def _row(result: Result, peers: Sequence[str], unit: Unit) -> list[str]:

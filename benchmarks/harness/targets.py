@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 FASTEST = "fastest peer"
+MISSED = "MISSED"
 
 
 def _word(met: bool) -> str:
-    return "met" if met else "MISSED"
+    return "met" if met else MISSED
 
 
 def times(ratio: float) -> str:

@@ -18,6 +18,10 @@ FEWEST_ROUNDS = 2
 TIMED_ONCE_ABOVE = 2.0
 # Enough rows that the branch predictor cannot learn them.
 ROTATED_ROWS = 500_000
+# A grid has hundreds of cells, so each gets less time and fewer inputs.
+CELL_SECONDS = 0.02
+CELL_TIMED_ONCE_ABOVE = 0.1
+CELL_INPUTS = 50
 
 
 class Plan(NamedTuple):
@@ -49,6 +53,28 @@ def time_peer(peer: Contender, case: Case, directory: Path) -> Reading:
     return Reading(best * peer.scale, peer.read(output))
 
 
+def column_inputs(case: Case, directory: Path) -> list[Any]:
+    count = min(math.ceil(ROTATED_ROWS / case.rows), CELL_INPUTS)
+    return _inputs(case.inputs, case.rows, count, directory)
+
+
+def time_cell(case: Case, inputs: Sequence[Any]) -> tuple[Reading, Reading]:
+    """Time fastroc and its one peer, briefly and in this process."""
+    (peer,) = case.peers
+    return _time_briefly(case.ours, inputs, math.inf), _time_briefly(
+        peer, inputs, CELL_TIMED_ONCE_ABOVE
+    )
+
+
+def _time_briefly(contender: Contender, inputs: Sequence[Any], once_above: float) -> Reading:
+    call = _rotation(contender, inputs)
+    best, output = _clock(call)
+    if best < once_above:
+        best = min(best, _clock(call)[0])
+        best = min(best, _best(call, _plan(best, CELL_SECONDS)))
+    return Reading(best, contender.read(output))
+
+
 def _input_count(case: Case) -> int:
     return 1 if case.launches else min(max(ROTATED_ROWS // case.rows, 2), 1_000)
 
@@ -63,9 +89,9 @@ def _rotation(contender: Contender, inputs: Sequence[Any]) -> Call:
     return lambda: next(calls)()
 
 
-def _plan(seconds_a_call: float) -> Plan:
+def _plan(seconds_a_call: float, seconds: float = SECONDS_OF_ROUNDS) -> Plan:
     iterations = math.ceil(SHORTEST_ROUND / seconds_a_call)
-    rounds = int(SECONDS_OF_ROUNDS / (seconds_a_call * iterations))
+    rounds = int(seconds / (seconds_a_call * iterations))
     return Plan(max(rounds, FEWEST_ROUNDS), iterations)
 
 

@@ -1,0 +1,74 @@
+"""A metric of predicted labels at every threshold at once."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from fastroc.kernels.runtime import Array
+from fastroc.metrics import _classification as family
+from fastroc.metrics._classification.single_label import SingleLabel
+from fastroc.ranking.confusion import Confusion
+
+_MATRICES = (family.confusion_matrix, family.multilabel_confusion_matrix)
+_NOT_ARRAYS = (family.classification_report, family.precision_recall_fscore_support)
+# With `labels` or `weights`, these go back to the rows.
+_REREADERS = (family.class_likelihood_ratios, family.cohen_kappa_score, family.confusion_matrix)
+
+
+class _Swept(SingleLabel):
+    """The counts of the classes 0 and 1, with a last axis of thresholds.
+
+    The metrics take it in place of their rows, so options, formulas and warnings are their own.
+    """
+
+    def __init__(self, counts: Confusion) -> None:
+        self._cells = np.array(counts)
+        self._table = np.stack([self._cells[::-1], self._cells], 1, dtype=np.float64)
+        # Metrics ask only whether there are weights, and for their sign.
+        self.weights = None if self._cells.dtype.kind == "i" else self._cells
+
+    def right_and_wrong(self) -> tuple[Any, Any]:
+        tn, fp, fn, tp = self._table[:, 1]
+        return tn + tp, fp + fn
+
+    def classes(self) -> Array:
+        return np.arange(2)
+
+    def table(self) -> Array:
+        return self._table
+
+    def matrix(self, labels: Array | None) -> Array:
+        return self._cells.reshape(2, 2, -1)
+
+
+def over_thresholds(
+    metric_func: Callable[..., Any],
+    params: Mapping[str, Any] | None,
+    counts: Confusion,
+    classes: Any,
+) -> Array | None:
+    """`metric_func` at each threshold, stacked; None if only a call at each one can tell.
+
+    Args:
+        metric_func: Any function. Only this family's are swept.
+        params: Its keyword options. The weights are in `counts` already.
+        counts: Arrays with an entry for each threshold: int64 without weights, or float64.
+        classes: Those of y_true, which the predictions 0 and 1 are compared with.
+    """
+    options = {name: value for name, value in (params or {}).items() if name != "sample_weight"}
+    name = getattr(metric_func, "__name__", None)
+    if name not in family.__all__ or metric_func is not getattr(family, str(name)):
+        return None
+    if metric_func in _NOT_ARRAYS or (
+        metric_func in _REREADERS and any(options.get(o) is not None for o in ("labels", "weights"))
+    ):
+        return None
+    # With one true class, the set of classes changes with the threshold.
+    tn, fp, fn, tp = counts
+    if set(classes) != {0, 1} or not ((tp + fn > 0) & (tn + fp > 0)).all():
+        return None
+    swept = _Swept(counts)
+    if metric_func in _MATRICES and swept.weights is not None and not (swept.weights % 1).any():
+        return None  # Their dtype depends on that of the weights, which is not known here.
+    return np.ascontiguousarray(np.moveaxis(metric_func(swept, None, **options), -1, 0))

@@ -1,0 +1,122 @@
+"""Reads the true and the predicted labels that every metric of this family starts from."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from fastroc.inputs.arrays import ArrayLike, as_array, as_vector
+from fastroc.inputs.errors import check_same_length, warn
+from fastroc.inputs.indicators import as_indicator, as_target, is_multilabel, is_sparse
+from fastroc.inputs.weights import as_weights
+from fastroc.kernels.pairs import TN, TP
+from fastroc.kernels.runtime import Array
+from fastroc.metrics._classification.multilabel import Multilabel
+from fastroc.metrics._classification.single_label import SingleLabel, positions_in
+
+Targets: TypeAlias = SingleLabel | Multilabel
+_NAMES = ("y_true", "y_pred")
+_LARGEST_WHOLE_TOTAL = 2.0**62
+
+
+def read_targets(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    sample_weight: ArrayLike,
+    names: tuple[str, str] = _NAMES,
+    keep_integers: bool = False,
+) -> Targets:
+    """Weights become float64, unless they are integers and `keep_integers` is set."""
+    if type(y_true) is np.ndarray and type(y_pred) is np.ndarray and y_true.ndim and y_pred.ndim:
+        truth, guess = y_true, y_pred
+    elif isinstance(y_true, SingleLabel):  # Already counted, at every threshold.
+        return y_true
+    else:
+        truth, guess = as_target(y_true, names[0]), as_target(y_pred, names[1])
+    n_rows = truth.shape[0]
+    check_same_length(n_rows, guess.shape[0], names[1], names[0])
+    weights = None
+    if sample_weight is not None and n_rows:
+        weights = _read_weights(sample_weight, n_rows, keep_integers)
+    if not (is_multilabel(truth) or is_multilabel(guess)):
+        return SingleLabel(_vector(truth, names[0]), _vector(guess, names[1]), weights, names)
+    if truth.shape != guess.shape:
+        raise ValueError(
+            f"{names[0]} has the shape {truth.shape} but {names[1]} has {guess.shape}. Pass two "
+            "vectors of classes, or two indicator matrices with the same columns. From "
+            "predict_proba, take the likeliest class first."
+        )
+    return Multilabel(as_indicator(truth, names[0]), as_indicator(guess, names[1]), weights)
+
+
+def one_class_a_row(targets: Targets) -> SingleLabel:
+    if isinstance(targets, Multilabel):
+        raise ValueError(
+            "This metric needs one class for each row, not indicator matrices. If these are "
+            "one-hot, pass .argmax(axis=1); otherwise see multilabel_confusion_matrix."
+        )
+    return targets
+
+
+def read_labels(labels: ArrayLike) -> Array | None:
+    return None if labels is None else as_array(labels, "labels").ravel()
+
+
+def table_of(targets: Targets, labels: Array | None) -> Array:
+    """tn, fp, fn and tp for each of `labels`. One that no row has is all true negatives."""
+    if isinstance(targets, Multilabel):
+        return targets.table(labels)
+    table = targets.table()
+    if labels is None:
+        return table
+    positions = positions_in(targets.classes(), labels)
+    chosen = table.take(positions, 1)
+    if (absent := positions < 0).any():
+        chosen[:, absent] = 0
+        chosen[TN, absent] = table[:, 0].sum(0)
+    return chosen
+
+
+def table_of_rows(targets: Targets, labels: Array | None, option: str) -> Array:
+    if not isinstance(targets, Multilabel):
+        raise ValueError(
+            f"{option} compares the sets of labels of each row, so it needs indicator matrices, "
+            "but these rows have one class each."
+        )
+    return targets.table_of_rows(labels)
+
+
+def as_counts(values: Array, targets: Targets) -> Array:
+    """In scikit-learn's dtype: float64 with weights or if no row is right, and otherwise int64."""
+    whole = targets.weights is None and (
+        isinstance(targets, Multilabel) or np.add.reduce(targets.table()[TP]).all()
+    )
+    return values.astype(np.int64 if whole else np.float64, "C")
+
+
+def as_result(value: Any) -> Any:
+    """A number as a Python float. An array, with a value for each threshold, stays as it is."""
+    return value if isinstance(value, np.ndarray) and value.ndim else float(value)
+
+
+def warn_if_one_class(n_classes: int) -> None:
+    if n_classes == 1:
+        warn(
+            "There is only one class, so the confusion matrix has a single cell. Where labels is "
+            "an option, list every class in it."
+        )
+
+
+def _vector(target: Any, name: str) -> Array:
+    if is_sparse(target):
+        raise TypeError(f"{name} is sparse but has one column. Pass a dense vector of classes.")
+    return as_vector(target, name)
+
+
+def _read_weights(sample_weight: ArrayLike, n_rows: int, keep_integers: bool) -> Array:
+    given = as_array(sample_weight, "sample_weight")
+    if given.ndim != 1:
+        raise ValueError(f"sample_weight must be a vector, but its shape is {given.shape}.")
+    weights = as_weights(given, n_rows)
+    if keep_integers and given.dtype.kind in "biu" and np.abs(weights).sum() < _LARGEST_WHOLE_TOTAL:
+        return np.ascontiguousarray(given, np.int64)
+    return weights

@@ -272,7 +272,9 @@ def test_inputs_are_neither_modified_nor_shared(n, dtype):
         assert [values.tobytes() for values in (y, s, w)] == before
 
 
-@pytest.mark.parametrize("name", [*NAMES, "auc"])
+@pytest.mark.parametrize(
+    "name", [*NAMES, "auc", "det_curve", "confusion_matrix_at_thresholds", "metric_at_thresholds"]
+)
 def test_signatures_are_sklearns(name):
     def parameters(library):
         found = inspect.signature(getattr(library, name)).parameters.values()
@@ -377,6 +379,25 @@ def test_auc_neither_wraps_nor_rounds_its_widths(dtype, data, direction):
     area = sum((x1 - x0) * Fraction(y0 + y1, 2) for (x0, y0), (x1, y1) in pairwise(points))
     found = metrics.auc(x[::direction], y[::direction])
     assert found == pytest.approx(float(area), rel=1e-14, abs=1e-300)
+
+
+@pytest.mark.parametrize("n", [2, 16, 17, 18, 33, 5000])
+@pytest.mark.parametrize("wrap", CONTAINERS.values(), ids=CONTAINERS)
+def test_auc_of_any_length_in_any_container(n, wrap):
+    rng = np.random.default_rng(n)
+    y = rng.normal(size=n)
+    for x in (np.sort(rng.random(n)), np.arange(n) * 1000):
+        area = pytest.approx(np.trapezoid(y, x), rel=1e-12)
+        assert metrics.auc(wrap(x), wrap(y)) == area
+        assert metrics.auc(wrap(x[::-1]), wrap(y[::-1])) == area
+
+
+def test_auc_of_lists_that_mix_kinds_of_number():
+    assert metrics.auc([0, 0.5, 1], [0.0, 1, True]) == 0.75
+    assert metrics.auc([0, 2**70], [1, 1]) == 2**70
+    assert metrics.auc([0, 1], [1, np.inf]) == np.inf
+    with pytest.raises(ValueError, match="y must hold real numbers"):
+        metrics.auc([0, 1], [0.5, "1"])
 
 
 def test_auc_over_nanosecond_timestamps():

@@ -1,13 +1,13 @@
 """The two areas of one binary problem, and what each is where it is undefined."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from fastroc.inputs.errors import warn, warn_undefined
 from fastroc.inputs.scores import check_finite
 from fastroc.kernels.curves import drop_even_steps
+from fastroc.kernels.runtime import Array
 from fastroc.metrics._ranking.binary import BinaryRows
 from fastroc.metrics._ranking.curves import precision_and_recall, rates, thinned_counts
 from fastroc.metrics._ranking.trapezoids import area_under
@@ -25,7 +25,7 @@ class RocArea:
     metric: RankingMetric = ROC_AUC
     if_undefined = np.nan
 
-    def is_undefined(self, n_positive: Any, n: int) -> Any:
+    def undefined_among(self, n_positive: Array, n: int) -> Array:
         return (n_positive == 0) | (n_positive == n)
 
     def warn(self, where: str = "") -> None:
@@ -34,7 +34,7 @@ class RocArea:
     def of(self, rows: BinaryRows) -> float | None:
         """None where the area is undefined."""
         labels, scores, metric = rows.labels, rows.scores, self.metric
-        if self.is_undefined(labels.n_positive, labels.n) and not rows.lost_a_class:
+        if labels.n_positive in (0, labels.n) and not rows.lost_a_class:
             check_finite(scores.values, scores.name)
             return None
         if rows.has_negative_weights or rows.lost_a_class:
@@ -69,7 +69,7 @@ class PrecisionArea:
     metric = AVERAGE_PRECISION
     if_undefined = 0.0
 
-    def is_undefined(self, n_positive: Any, n: int) -> Any:
+    def undefined_among(self, n_positive: Array, n: int) -> Array:
         return n_positive == 0
 
     def warn(self, where: str = "") -> None:
@@ -80,7 +80,7 @@ class PrecisionArea:
 
     def of(self, rows: BinaryRows) -> float | None:
         """None where the area is undefined."""
-        if self.is_undefined(rows.labels.n_positive, rows.labels.n):
+        if rows.labels.n_positive == 0:
             check_finite(rows.scores.values, rows.scores.name)
             return None
         if rows.has_negative_weights:
@@ -100,7 +100,7 @@ WHOLE_ROC_AREA, PRECISION_AREA = RocArea(), PrecisionArea()
 
 
 def roc_area_up_to(max_fpr: float) -> RocArea:
-    return WHOLE_ROC_AREA if max_fpr == 1 else RocArea(replace(PARTIAL_AUC, parameter=max_fpr))
+    return WHOLE_ROC_AREA if max_fpr == 1 else RocArea(PARTIAL_AUC.at(max_fpr))
 
 
 def area_or_warning(area: Area, rows: BinaryRows) -> float:

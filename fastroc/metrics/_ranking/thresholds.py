@@ -2,19 +2,21 @@
 
 import functools
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from fastroc.inputs.arrays import ArrayLike, as_array, as_vector, missing_entries
 from fastroc.inputs.errors import check_same_length, first_row, invalid_option
-from fastroc.inputs.labels import from_mask
+from fastroc.inputs.labels import from_mask, zero_one_labels
 from fastroc.inputs.scores import Scores, as_scores, check_finite
 from fastroc.inputs.weights import as_weights
 from fastroc.kernels.curves import group_by_score
 from fastroc.kernels.runtime import Array
-from fastroc.metrics._ranking.binary import BinaryRows
-from fastroc.metrics._ranking.curves import curve_rows, thinned_counts, thresholds_of
+from fastroc.metrics import _classification
+from fastroc.metrics._classification.sweeps import over_thresholds
+from fastroc.metrics._ranking.curves import curve_rows, thresholds_of
 from fastroc.ranking.build import score_counts, threads_for
 from fastroc.ranking.confusion import Confusion
 from fastroc.ranking.rows import stable_order
@@ -59,8 +61,9 @@ def confusion_matrix_at_thresholds(
         `tn, fp, fn, tp, thresholds`, with the counts in float64. A score equal to the threshold
         is called positive.
     """
-    counts, thresholds = _confusions(curve_rows(y_true, y_score, pos_label, sample_weight))
-    return *counts, thresholds
+    rows = curve_rows(y_true, y_score, pos_label, sample_weight)
+    counts = score_counts(rows.labels, rows.scores, rows.weights)
+    return *_confusion(counts.tp, counts.fp), thresholds_of(counts, rows.scores)
 
 
 def metric_at_thresholds(
@@ -73,8 +76,8 @@ def metric_at_thresholds(
 ) -> tuple[Array, Array]:
     """A metric of predicted labels as the threshold falls through every score.
 
-    On labels 0 and 1, fastroc's own metrics (and `functools.partial` of them) take one sweep
-    for all thresholds. Any other function is called once for each.
+    On labels 0 and 1, fastroc's own scores (and `functools.partial` of them) take one sweep for
+    all thresholds. Anything else is called once for each.
 
     Args:
         y_true: The class of each row.
@@ -92,11 +95,12 @@ def metric_at_thresholds(
     if not isinstance(metric_params, dict | None):
         raise invalid_option("metric_params", metric_params, "a dict of keywords, or None")
     params = dict(metric_params or {})
+    if isinstance(metric_func, functools.partial) and not metric_func.args:
+        params, metric_func = metric_func.keywords | params, metric_func.func
     # Weights among the keywords must follow their rows into sorted order too.
-    bound = metric_func.keywords if isinstance(metric_func, functools.partial) else {}
-    among_keywords = params.pop("sample_weight", bound.get("sample_weight"))
+    among_keywords = params.pop("sample_weight", None)
     rows = _read_rows(y_true, y_score, among_keywords if sample_weight is None else sample_weight)
-    return _call_at_each(metric_func, params, rows)
+    return _sweep(metric_func, params, rows) or _call_at_each(metric_func, params, rows)
 
 
 def _read_rows(y_true: ArrayLike, y_score: ArrayLike, sample_weight: ArrayLike) -> _Rows:
@@ -113,10 +117,29 @@ def _read_rows(y_true: ArrayLike, y_score: ArrayLike, sample_weight: ArrayLike) 
     return _Rows(truth[kept], scores.take(kept), weights[kept])
 
 
-def _confusions(rows: BinaryRows) -> tuple[Confusion, Array]:
-    counts = thinned_counts(rows, None)
-    tp, fp = counts.tp, counts.fp
-    return Confusion(fp[-1] - fp, fp, tp[-1] - tp, tp), thresholds_of(counts, rows.scores)
+def _sweep(
+    metric_func: Callable[..., Any], params: dict[str, Any], rows: _Rows
+) -> tuple[Array, Array] | None:
+    """One of our own metrics from the counts at every threshold; None if they do not suffice."""
+    if getattr(metric_func, "__name__", None) not in _classification.__all__:
+        return None
+    labels = zero_one_labels(rows.truth)
+    if labels is None or labels.n_positive in (0, labels.n):
+        return None
+    called = score_counts(labels, rows.scores, rows.weights)
+    if rows.weights is None:
+        counts = _confusion(called.tp.astype(np.int64), called.fp.astype(np.int64))
+    else:
+        # Summed from the other end, since a total less a sum would lose light rows to rounding.
+        rising = score_counts(labels, replace(rows.scores, flip=~rows.scores.flip), rows.weights)
+        tn, fn = (np.append(sums[-2::-1], 0) for sums in (rising.fp, rising.tp))
+        counts = Confusion(tn, called.fp, fn, called.tp)
+    values = over_thresholds(metric_func, params, counts, (0, 1))
+    return None if values is None else (values, thresholds_of(called, rows.scores))
+
+
+def _confusion(tp: Array, fp: Array) -> Confusion:
+    return Confusion(fp[-1] - fp, fp, tp[-1] - tp, tp)
 
 
 def _call_at_each(

@@ -119,7 +119,13 @@ def distinct_classes(values: Array, name: str, sample: Array | None = None) -> l
             sample = np.unique(values)
     elif sample is None:
         sample = number_by_bits(values)[0]
-    classes = list(set(sample.tolist()))
+    try:
+        classes = list(set(sample.tolist()))
+    except TypeError as error:
+        raise LabelKindError(
+            f"{name} must hold one label for each row, not collections ({error}). For several "
+            "labels a row, pass an indicator matrix, with a column of 0 and 1 for each label."
+        ) from error
     if not set(map(type, classes)) <= {bool, int, str}:
         _check_classes(classes, values, name)
     try:

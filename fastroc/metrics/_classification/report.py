@@ -16,8 +16,8 @@ from fastroc.metrics._classification.targets import Targets, as_counts, read_lab
 from fastroc.ranking.confusion import Confusion
 
 _COLUMNS = ("precision", "recall", "f1-score", "support")
-# A line's name, and its value in each column.
-Line = tuple[Any, Any, Any, Any, Any]
+
+Line = tuple[Any, ...]  # Its name, and its value in each column.
 
 
 def classification_report(
@@ -100,7 +100,7 @@ def _names(
     return names
 
 
-def _as_dict(lines: list[Any], summary: list[Line]) -> dict[Any, Any]:
+def _as_dict(lines: list[Line], summary: list[Line]) -> dict[Any, Any]:
     report: dict[Any, Any] = {
         name: dict(zip(_COLUMNS, map(float, values), strict=True))
         for name, *values in lines + summary
@@ -110,7 +110,7 @@ def _as_dict(lines: list[Any], summary: list[Line]) -> dict[Any, Any]:
     return report
 
 
-def _as_text(lines: list[Any], summary: list[Line], names: list[str], digits: int) -> str:
+def _as_text(lines: list[Line], summary: list[Line], names: list[str], digits: int) -> str:
     width = max(*map(len, names), *(len(line[0]) for line in summary), digits)
     name, cell, number = f"{{:>{width}}} ", " {:>9}", f" {{:>9.{digits}f}}"
     layout = f"{name}{number * 3}{cell}\n"

@@ -141,6 +141,11 @@ def test_counts_have_scikit_learns_dtypes():
     assert metrics.multilabel_confusion_matrix([0, 1], [1, 0]).dtype == np.float64
 
 
+def test_integer_counts_do_not_wrap_silently():
+    with pytest.warns(RuntimeWarning, match="as floats"):
+        metrics.confusion_matrix([0, 1, 1], [0, 1, 1], sample_weight=[2**62] * 3)
+
+
 def test_report_is_laid_out_as_scikit_learns():
     rows = pairs(100, 4)[:2]
     for options in ({}, {"labels": [2, 0], "digits": 14}):
@@ -157,6 +162,7 @@ def test_report_is_laid_out_as_scikit_learns():
         (([0, 1], [1, 2]), {}, r"there are 3 \(0, 1, 2\)"),
         ((["a", "b"], ["a", "b"]), {}, "pos_label is 1"),
         ((Y, [0, 1, 2]), {}, "shape"),
+        ((Y * [1, 2, 1], Y), {"average": None}, "must hold 0 or 1.*holds 0, 1, 2"),
         ((Y, Y), {"average": None, "labels": [3]}, "column numbers from 0 to 2"),
         ((np.array([[1], [2, 3]], object),) * 2, {}, "indicator matrix"),
         ((np.ma.array([0, 1], mask=[0, 1]), [0, 1]), {}, "mask"),

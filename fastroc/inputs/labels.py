@@ -115,7 +115,7 @@ def distinct_classes(values: Array, name: str, sample: Array | None = None) -> l
     """
     if sample is None and values.dtype.kind in "biuf":
         sample = np.array([values.min(), values.max()])
-        if np.count_nonzero((values == sample[0]) | (values == sample[1])) < len(values):
+        if np.count_nonzero((values == sample[0]) | (values == sample[1])) < values.size:
             sample = np.unique(values)
     elif sample is None:
         sample = number_by_bits(values)[0]

@@ -15,7 +15,7 @@ from fastroc.metrics._classification.single_label import SingleLabel, positions_
 
 Targets: TypeAlias = SingleLabel | Multilabel
 _NAMES = ("y_true", "y_pred")
-_LARGEST_WHOLE_TOTAL = 2.0**62
+_PAST_INT64 = 2.0**63
 
 
 def read_targets(
@@ -117,6 +117,12 @@ def _read_weights(sample_weight: ArrayLike, n_rows: int, keep_integers: bool) ->
     if given.ndim != 1:
         raise ValueError(f"sample_weight must be a vector, but its shape is {given.shape}.")
     weights = as_weights(given, n_rows)
-    if keep_integers and given.dtype.kind in "biu" and np.abs(weights).sum() < _LARGEST_WHOLE_TOTAL:
-        return np.ascontiguousarray(given, np.int64)
-    return weights
+    if not (keep_integers and given.dtype.kind in "biu"):
+        return weights
+    if np.abs(weights).sum() >= _PAST_INT64:
+        warn(
+            "sample_weight adds up to more than int64 holds, so counts may wrap around. "
+            "Pass the weights as floats.",
+            RuntimeWarning,
+        )
+    return np.ascontiguousarray(given, np.int64)

@@ -76,9 +76,10 @@ def test_a_longer_string_matches_no_label():
 
 @pytest.mark.parametrize("samplewise", [False, True])
 @pytest.mark.parametrize("form", [np.asfortranarray, sparse.csr_array, sparse.csc_matrix])
-def test_indicator_matrices(form, samplewise):
+@pytest.mark.parametrize("width", [4, 8, 9])
+def test_indicator_matrices(form, samplewise, width):
     rng = np.random.default_rng(0)
-    truth, guess = rng.integers(0, 2, (2, 40, 5))
+    truth, guess = (rng.random((2, 40, width)) < 0.3).astype(int)
     options = {"sample_weight": rng.random(40), "labels": [3, 0], "samplewise": samplewise}
     assert_allclose(
         metrics.multilabel_confusion_matrix(form(truth), form(guess), **options),

@@ -142,6 +142,20 @@ def count_sparse(
         table[TN, at] += total
 
 
+@kernel
+def mark_entries(starts: Array, columns: Array, steps: Out, marked: Out) -> None:
+    """Mark a CSR matrix's entries, without a loop over each row, whose end is hard to predict.
+
+    `steps` has a zero for each entry, and one more.
+    """
+    for row in range(1, len(starts)):
+        steps[unsigned(starts[row])] += 1
+    row = 0
+    for at in range(len(steps) - 1):
+        row += steps[at]
+        marked[unsigned(row), unsigned(columns[at])] = True
+
+
 @helper
 def _add_entry(
     table: Array, cell: int, row: int, column: int, weights: Array, by_row: bool, times: int

@@ -6,18 +6,19 @@ import numpy as np
 
 from fastroc.inputs.errors import listing
 from fastroc.inputs.indicators import is_sparse
-from fastroc.kernels.pairs import FN, FP, count_dense, count_sparse
+from fastroc.kernels.pairs import FN, FP, count_dense, count_sparse, mark_entries
 from fastroc.kernels.runtime import Array
 
 _ONES = np.empty(0)
+_NARROW = 8  # Up to this many columns, sparse matrices are counted sooner as dense ones.
 
 
 class Multilabel:
     """Two checked indicator matrices of one shape."""
 
     def __init__(self, truth: Any, guess: Any, weights: Array | None) -> None:
-        if is_sparse(truth) != is_sparse(guess):
-            truth, guess = (m.toarray() if is_sparse(m) else m for m in (truth, guess))
+        if is_sparse(truth) != is_sparse(guess) or truth.shape[1] <= _NARROW:
+            truth, guess = _dense(truth), _dense(guess)
         self.truth, self.guess, self.weights = truth, guess, weights
         self.n_rows, self.n_labels = truth.shape
 
@@ -79,3 +80,14 @@ class Multilabel:
                 f"input, not {listing(labels)}."
             )
         return labels.astype(np.intp)
+
+
+def _dense(matrix: Any) -> Array:
+    if not is_sparse(matrix):
+        return matrix
+    if not (matrix.data == 1).all():
+        return matrix.toarray()
+    marked, steps = np.zeros(matrix.shape, bool), np.zeros(matrix.nnz + 1, matrix.indptr.dtype)
+    starts, columns = map(np.ascontiguousarray, (matrix.indptr, matrix.indices))
+    mark_entries(starts, columns, steps, marked)
+    return marked

@@ -12,7 +12,19 @@ from tests.drop_in.table import Call
 
 
 def expected(name, call):
-    return _CORRECTED.get(name, _sklearn)(name, call)
+    found = _CORRECTED.get(name, _sklearn)(name, call)
+    if not found.refused and _gives_a_numpy_scalar(name, call):
+        return found._replace(result=np.float64(found.result))
+    return found
+
+
+def _gives_a_numpy_scalar(name, call):
+    """As scikit-learn 1.9 does. 1.10 gives a float, of which np.float64 is a subclass."""
+    option = call.options.get
+    if name == "zero_one_loss":
+        return option("sample_weight") is not None and option("normalize") is False
+    multiclass = name == "roc_auc_score" and (call.first.ndim, call.second.ndim) == (1, 2)
+    return multiclass and option("multi_class") == "ovo"
 
 
 def _sklearn(name, call):

@@ -9,16 +9,46 @@ __version__ = "0.1.0"
 _EXPORTS = {
     "fastroc.inference": ["Curve", "Estimate", "Evaluation", "evaluate"],
     "fastroc.metrics": [
+        "accuracy_score",
         "auc",
         "average_precision_score",
+        "balanced_accuracy_score",
+        "bedroc_score",
+        "brier_score_loss",
+        "class_likelihood_ratios",
+        "classification_report",
+        "cohen_kappa_score",
+        "confusion_matrix",
+        "confusion_matrix_at_thresholds",
+        "det_curve",
+        "enrichment_curve",
+        "enrichment_factor",
+        "f1_score",
+        "fbeta_score",
+        "get_scorer",
+        "hamming_loss",
+        "jaccard_score",
+        "log_auc_score",
+        "log_loss",
+        "matthews_corrcoef",
+        "metric_at_thresholds",
+        "multilabel_confusion_matrix",
+        "npv_score",
         "precision_recall_curve",
+        "precision_recall_fscore_support",
+        "precision_score",
+        "recall_score",
+        "rie_score",
         "roc_auc_score",
         "roc_curve",
+        "roc_enrichment",
+        "specificity_score",
+        "zero_one_loss",
     ],
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
-_SUBMODULES = ["metrics"]
-__all__ = [*_SUBMODULES, *sorted(_HOMES)]
+_SUBMODULES = ["chem", "metrics"]
+__all__ = ["metrics", *sorted(_HOMES)]
 
 if TYPE_CHECKING:
     from fastroc import metrics as metrics

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
@@ -93,6 +94,20 @@ def test_threshold_is_rounded_to_the_scores_dtype():
     assert evaluate([1, 0], scores, threshold=np.float64(0.7))["recall"].value == 1
 
 
+@pytest.mark.parametrize("threshold", [0.7, Decimal("0.7")])
+@pytest.mark.parametrize("number", [Decimal, np.float32, np.float16])
+def test_threshold_matches_a_score_typed_the_same_way(number, threshold):
+    scores = [*map(number, ["0.9", "0.7", "0.2", "0.1"]), None]
+    result = evaluate([1, 1, 0, 0, 0], scores, threshold=threshold, nan_policy="omit")
+    assert result.confusion_matrix.tolist() == [[2, 0], [0, 2]]
+
+
+def test_threshold_is_rounded_to_bfloat16():
+    torch = pytest.importorskip("torch")
+    scores = torch.tensor([0.7, 0.1], dtype=torch.bfloat16)
+    assert evaluate([1, 0], scores, threshold=0.7)["recall"].value == 1
+
+
 def test_product_of_large_counts_does_not_overflow():
     y, s = np.repeat([[1, 0, 1, 0], [1, 0, 0, 1]], [60_000, 60_000, 20_000, 20_000], axis=1)
     assert evaluate(y, s, threshold=1)["mcc"].value == 0.5
@@ -167,6 +182,9 @@ def test_large_integers_stay_exact_beside_missing_ones():
         ({"pos_label": "1"}, "pos_label is '1', but y_true holds 0, 1"),
         ({"metrics": ["rocauc"]}, "metrics.*Did you mean 'roc_auc'"),
         ({"metrics": ["f1"]}, "threshold"),
+        ({"metrics": "auprc"}, "called 'average_precision'"),
+        ({"metrics": 5}, "metrics includes 5"),
+        ({"y_score": [np.nan] * 8, "nan_policy": "omit"}, "y_score is missing on every row"),
         ({"metrics": []}, "metrics is empty"),
         ({"metrics": "partial_auc@1"}, "partial_auc@1%"),
         ({"metrics": "roc_auc@0.1"}, "no parameter"),

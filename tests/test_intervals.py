@@ -9,7 +9,6 @@ from scipy import stats
 from sklearn import metrics as sk
 
 from fastroc import evaluate
-from fastroc.inference import intervals
 from fastroc.inference.jackknife import acceleration
 from fastroc.inference.model import rank_model
 from fastroc.inputs.cases import read_cases
@@ -37,6 +36,10 @@ def value(y, s, name, w=None):
 def test_acceleration_equals_that_of_leaving_out_each_row(name, stratified, weighted):
     y, s = sample(17, 43)
     w = np.random.default_rng(1).gamma(3, size=60) if weighted else None
+    if weighted and not getattr(METRICS[name], "takes_weights", True):
+        with pytest.raises(ValueError, match="defined on rows"):
+            value(y, s, name, w)
+        return
     if weighted:
         changed = [value(y, s, name, w * (1 + 1e-6 * row)) for row in np.eye(60)]
         influence = (np.array(changed) - value(y, s, name, w)) / 1e-6
@@ -71,10 +74,32 @@ def test_quantile_intervals_equal_scipys_on_the_same_replicates(method):
     assert found.method == method
 
 
-@pytest.mark.parametrize("hits", [0, 3, 12])
-def test_wilson_equals_scipys(hits):
-    expected = stats.binomtest(hits, 12).proportion_ci(method="wilson")
-    assert intervals.wilson(hits / 12, 12, stats.norm.ppf(0.975)) == pytest.approx(tuple(expected))
+@pytest.mark.parametrize("n", [10, 30, 200])
+def test_default_interval_of_a_proportion_covers_every_true_value(n):
+    y = [1] * n + [0] * 50
+    found = [
+        evaluate(y, np.arange(n + 50) < hits, metrics="recall", threshold=1)["recall"]
+        for hits in range(n + 1)
+    ]
+    for truth in np.linspace(0.001, 0.999, 300):
+        holding = [hits for hits, each in enumerate(found) if each.low <= truth <= each.high]
+        assert stats.binom.pmf(holding, n, truth).sum() >= 0.93
+
+
+def test_class_without_a_miss_still_widens_the_metrics_it_enters():
+    result = evaluate([1] * 30 + [0] * 3000, [1] * 330 + [0] * 2700, threshold=1)
+    plausible = 0.07 ** (1 / 30)  # A recall that shows no miss in 30 rows 7% of the time.
+    assert result["recall"].low < plausible
+    assert result["balanced_accuracy"].low < (plausible + 0.9) / 2
+    nothing_found = evaluate([1] * 30 + [0] * 3000, [0] * 3000 + [1] * 30, threshold=1)
+    assert nothing_found["mcc"].value < 0 < nothing_found["mcc"].high
+
+
+@pytest.mark.parametrize("best_rank", [99, 102.5])
+def test_interval_near_the_bottom_of_the_range_stays_near_it(best_rank):
+    ranks = np.concatenate([[best_rank], 120.5 + 20 * np.arange(10), np.arange(1000)])
+    found = evaluate([1] * 11 + [0] * 1000, -ranks, metrics="partial_auc")["partial_auc"]
+    assert found.value < 0.475 < 0.5 < found.high < 0.65
 
 
 def test_default_auc_interval_of_a_large_sample_has_the_normal_width():

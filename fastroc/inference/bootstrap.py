@@ -18,7 +18,6 @@ from fastroc.inference.layout import (
 )
 from fastroc.inference.model import Model, confusion_of
 from fastroc.inference.options import Resampling
-from fastroc.inference.progress import Progress
 from fastroc.kernels.poisson import LARGEST_SIZE, poisson_tables
 from fastroc.kernels.resampling import (
     FIRST_METRIC,
@@ -34,6 +33,7 @@ from fastroc.kernels.resampling import (
 )
 from fastroc.kernels.runtime import Array, run_tasks, thread_count
 from fastroc.kernels.sweep import BATCH
+from fastroc.progress import Progress
 from fastroc.ranking.confusion import Confusion
 from fastroc.ranking.registry import Metric, RankingMetric
 
@@ -72,10 +72,9 @@ class Bootstrap:
         elif self.options.n_resamples and model.classes is not None:
             self._draw_rows(model, model.classes, ranking, results)
         results = results[:, : self.options.n_resamples]
-        weighted = model.table is not model.counts
         return Replicates(
             {
-                metric: metric.within_bounds(values, weighted)
+                metric: metric.within_bounds(values)
                 for metric, values in zip(ranking, results[FIRST_METRIC:], strict=True)
             },
             confusion_of(*results[[POSITIVES, NEGATIVES, TP_MARK, FP_MARK]]),
@@ -151,6 +150,8 @@ class Bootstrap:
         n_threads = min(thread_count(self.n_jobs), 1 + work // _WORK_PER_THREAD)
         n_tasks = min(n_batches, n_threads * (1 + work // (n_threads * _WORK_PER_TASK)))
         edges = [task * n_batches // n_tasks for task in range(n_tasks + 1)]
+        # Drawing nothing compiles the kernels here, where Ctrl-C reaches and the bar is not timing.
+        draw((0, 0))
         with Progress("Resampling", n_batches, self.show_progress) as progress:
 
             def draw_and_report(task: int) -> None:

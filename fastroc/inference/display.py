@@ -28,6 +28,15 @@ def summarise(result: "Evaluation") -> Summary:
     width = 4 if result.resampling.n_resamples else 2
     header = ["metric", "value", f"{level} interval", "method"]
     summary: Summary = [_rows_used(result), Table(header[:width], [row[:width] for row in rows])]
+    cuts = [
+        "{} takes the top {k:,} of the rows, and is at most {max:.4g}.".format(
+            name, **found.details
+        )
+        for name, found in result.items()
+        if "k" in found.details
+    ]
+    if cuts:
+        summary.append(" ".join(cuts))
     if result.confusion:
         rule = ">=" if result.greater_is_better else "<="
         tn, fp, fn, tp = (_count(cell, result.weighted) for cell in result.confusion.values())
@@ -84,7 +93,8 @@ def _numbers(estimate: "Estimate") -> tuple[str, str]:
     if estimate.method is None:
         return f"{estimate.value:.4g}" if 0 < estimate.value < 0.01 else f"{estimate.value:.4f}", ""
     needed = math.ceil(-math.log10((estimate.high - estimate.low) / 5 or 1))
-    digits = min(max(needed, _USUAL_DIGITS), _MOST_DIGITS)
+    usual = _USUAL_DIGITS - (estimate.high > 1) - (estimate.high >= 10)
+    digits = min(max(needed, usual), _MOST_DIGITS)
     value, low, high = (f"{x:.{digits}f}" for x in (estimate.value, estimate.low, estimate.high))
     return value, f"{low} to {high}"
 
@@ -122,7 +132,9 @@ def as_html(summary: Summary) -> str:
 def _html_table(table: Table) -> str:
     def line(cells: list[str], tag: str) -> str:
         first, *rest = map(html.escape, cells)
-        others = "".join(f'<{tag} style="text-align:right">{cell}</{tag}>' for cell in rest)
+        others = "".join(
+            f'<{tag} style="text-align:right;padding-left:1.5em">{cell}</{tag}>' for cell in rest
+        )
         return f'<tr><th style="text-align:left">{first}</th>{others}</tr>'
 
     body = "".join(line(row, "td") for row in table.rows)

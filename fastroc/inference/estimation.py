@@ -6,21 +6,38 @@ from dataclasses import replace
 import numpy as np
 
 from fastroc.inference import intervals
+from fastroc.inference.bootstrap import Replicates
 from fastroc.inference.intervals import Interval
 from fastroc.inference.jackknife import acceleration
 from fastroc.inference.model import Model
 from fastroc.inference.options import Resampling
 from fastroc.inference.results import Estimate
+from fastroc.inference.unseen import Reach, reach_of_one_row
 from fastroc.kernels.runtime import Array
-from fastroc.ranking.confusion import Confusion
-from fastroc.ranking.registry import ROC_AUC, Metric, ThresholdMetric
+from fastroc.ranking.registry import Metric, RankingMetric
 
+# The part of an unseen row to allow for. A whole one gives Clopper and Pearson's exact interval,
+# which covers more than it says. Where credit is graded, few rows come near the worst case.
+_UNSEEN_IF_COUNTED, _UNSEEN_IF_GRADED = 0.8, 0.3
 _NO_SPREAD = 1e-12
 _FEW_ROWS = 10
 _FEWEST_IN_A_TAIL = 5
 
 
-def estimate(model: Model, metric: Metric, replicates: Array, options: Resampling) -> Estimate:
+def estimate_all(
+    model: Model, metrics: list[Metric], replicates: Replicates, options: Resampling
+) -> dict[str, Estimate]:
+    needs_reach = options.method == "auto" and options.n_resamples > 0
+    reach = reach_of_one_row(model, metrics) if needs_reach else {}
+    return {
+        metric.name: _estimate(model, metric, replicates.of(metric), reach.get(metric), options)
+        for metric in metrics
+    }
+
+
+def _estimate(
+    model: Model, metric: Metric, replicates: Array, reach: Reach | None, options: Resampling
+) -> Estimate:
     value = model.value(metric)
     defined = replicates[~np.isnan(replicates)]
     spread = float(defined.std(ddof=1)) if len(defined) > 1 else math.nan
@@ -30,13 +47,14 @@ def estimate(model: Model, metric: Metric, replicates: Array, options: Resamplin
         standard_error=0.0 if spread < _NO_SPREAD * abs(value) else spread,
         replicates=replicates,
         n_undefined=len(replicates) - len(defined),
+        details=metric.details(metric, model.table) if isinstance(metric, RankingMetric) else {},
     )
     if obstacle := _obstacle(bare, model):
         return replace(bare, note=obstacle)
 
     notes = []
-    if options.method == "auto":
-        method, (low, high) = _default_interval(bare, model, metric, options.confidence_level)
+    if reach is not None:
+        method, (low, high) = "beta", _default_interval(bare, metric, reach, options)
     else:
         method, (low, high) = options.method, _quantile_interval(bare, model, metric, options)
         if not low < high:
@@ -76,30 +94,20 @@ def _quantile_interval(
 
 
 def _default_interval(
-    bare: Estimate, model: Model, metric: Metric, confidence_level: float
-) -> tuple[str, Interval]:
-    """The logit interval over the metric's own range; Wilson's where nothing varies."""
-    lowest, highest = metric.bounds()
-    share = (bare.value - lowest) / (highest - lowest)
-    error = bare.standard_error / (highest - lowest)
-    sizes, z = model.effective_sizes, intervals.normal_quantile(confidence_level)
-    if error > 0 and 0 < share < 1:
-        t = intervals.t_quantile(confidence_level, max(min(sizes) - 1, 1))
-        method, (low, high) = "logit", intervals.logit(share, error, t)
-    else:
-        method, (low, high) = "wilson", intervals.wilson(share, _rows_behind(model, metric), z)
-    if metric == ROC_AUC:
-        floor = intervals.auc_score_interval(share, error, sizes, z)
-        method, low, high = f"{method}+score", min(low, floor[0]), max(high, floor[1])
-    low, high = (lowest + end * (highest - lowest) for end in (low, high))
-    return method, (min(low, bare.value), max(high, bare.value))
+    bare: Estimate, metric: Metric, reach: Reach, options: Resampling
+) -> Interval:
+    """Each end as if the sample had part of one more row, of the worst kind for that end."""
+    lowest, highest = metric.bounds
+    span, tail = highest - lowest, (1 - options.confidence_level) / 2
+    share = _UNSEEN_IF_COUNTED if metric.counts_rows else _UNSEEN_IF_GRADED
+    centres = bare.value, float(np.nanmean(bare.replicates))
 
+    def end(centre: float, shift: float, level: float) -> float:
+        mean = (centre + share * shift - lowest) / span
+        variance = (bare.standard_error**2 + share * shift**2) / span**2
+        return lowest + span * intervals.beta_quantile(mean, variance, level)
 
-def _rows_behind(model: Model, metric: Metric) -> float:
-    """A proportion's own denominator, in effective rows; for other metrics, the smaller class."""
-    positives, negatives = model.effective_sizes
-    if not (isinstance(metric, ThresholdMetric) and metric.is_proportion):
-        return min(positives, negatives)
-    tn, fp, fn, tp = model.confusion
-    scales = [negatives / (tn + fp)] * 2 + [positives / (fn + tp)] * 2
-    return float(metric.ratio(Confusion(*np.multiply(model.confusion, scales)))[1])
+    low, high = end(min(centres), -reach.down, tail), end(max(centres), reach.up, 1 - tail)
+    if options.stratified:  # The classes' sizes are then given, and may cap the metric.
+        high = min(high, bare.details.get("max", highest))
+    return min(low, bare.value), max(high, bare.value)

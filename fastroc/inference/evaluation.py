@@ -1,29 +1,26 @@
 """`evaluate`: every metric of one model, with intervals, from one table."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import replace
-from numbers import Real
 from typing import Any, Literal
 
 import numpy as np
 
 from fastroc.inference.bootstrap import Bootstrap, Replicates
-from fastroc.inference.curves import Ranking
-from fastroc.inference.estimation import estimate
+from fastroc.inference.estimation import estimate_all
 from fastroc.inference.model import Model, rank_model
 from fastroc.inference.options import (
     Resampling,
     check_resampling,
-    check_switch,
     resolve_seed,
     resolve_stratify,
 )
 from fastroc.inference.results import Estimate, Evaluation
 from fastroc.inputs.arrays import ArrayLike
 from fastroc.inputs.cases import read_cases
-from fastroc.inputs.errors import invalid_option, plain
-from fastroc.inputs.options import check_choice, check_flag, check_label
+from fastroc.inputs.options import check_switch
+from fastroc.inputs.scores import as_threshold
+from fastroc.ranking.corners import Ranking
 from fastroc.ranking.registry import CELL_SHARES, select
 
 
@@ -51,8 +48,8 @@ def evaluate(
     Args:
         y_true: Two classes. A row with a missing label is left out, and counted.
         y_score: A number for each row.
-        metrics: Names, such as "roc_auc" or "partial_auc@0.1". By default ROC AUC and average
-            precision, and with a threshold also the metrics of the confusion matrix.
+        metrics: Names, such as "roc_auc" or "ef@1%". By default ROC AUC and average precision,
+            and with a threshold the confusion matrix's metrics; "screen" adds EF 1% and BEDROC.
         threshold: A score at or beyond it is called positive.
         pos_label: The positive class; needed unless the labels are 0 and 1, -1 and 1, or booleans.
         greater_is_better: False where low scores mark positives, as docking energies do.
@@ -70,12 +67,8 @@ def evaluate(
     Raises:
         ValueError: For bad input, naming the argument, the first bad row and the remedy.
     """
-    chosen = select(metrics, with_threshold=threshold is not None)
-    threshold = _as_threshold(threshold)
-    if pos_label is not None:
-        check_label("pos_label", pos_label)
-    check_flag("greater_is_better", greater_is_better)
-    check_choice("nan_policy", nan_policy, ("raise", "omit", "worst"))
+    chosen = select(metrics, threshold is not None, weighted=sample_weight is not None)
+    threshold = None if threshold is None else as_threshold(threshold, y_score)
     check_resampling(confidence_level, method, stratify, n_resamples, n_jobs)
     check_switch("progress", progress)
     seed = resolve_seed(random_state)
@@ -88,10 +81,9 @@ def evaluate(
     options = Resampling(float(confidence_level), method, stratified, int(n_resamples), seed)
     model = rank_model(cases, threshold, n_jobs)
     replicates = Bootstrap(options, n_jobs, progress).replicates(model, chosen)
-    table = replace(model.table, cuts=cases.scores.scores_of(model.table.cuts))
     return Evaluation(
         name=str(name),
-        metrics={m.name: estimate(model, m, replicates.of(m), options) for m in chosen},
+        metrics=estimate_all(model, chosen, replicates, options),
         n=n,
         n_positive=n_positive,
         omitted=cases.omitted,
@@ -104,24 +96,17 @@ def evaluate(
         threshold=threshold,
         confusion={} if threshold is None else _confusion_cells(model, replicates, options),
         resampling=options,
-        ranking=Ranking(table, bool(greater_is_better)),
+        ranking=Ranking.of(model.table, cases.scores),
     )
-
-
-def _as_threshold(threshold: Any) -> Any:
-    if threshold is not None and not (isinstance(threshold, Real) and math.isfinite(threshold)):
-        raise invalid_option("threshold", threshold, "a finite number")
-    return plain(threshold)
 
 
 def _confusion_cells(
     model: Model, replicates: Replicates, options: Resampling
 ) -> dict[str, Estimate]:
     total = float(sum(model.confusion)) * model.weight_unit
-    cells = {}
-    for metric, count in zip(CELL_SHARES, model.confusion, strict=True):
-        share = estimate(model, metric, replicates.of(metric), options)
-        cells[metric.name] = replace(
+    shares = estimate_all(model, CELL_SHARES, replicates, options)
+    return {
+        cell: replace(
             share,
             value=float(count) * model.weight_unit,
             low=share.low * total,
@@ -129,4 +114,5 @@ def _confusion_cells(
             standard_error=share.standard_error * total,
             replicates=share.replicates * total,
         )
-    return cells
+        for (cell, share), count in zip(shares.items(), model.confusion, strict=True)
+    }

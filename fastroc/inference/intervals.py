@@ -1,4 +1,4 @@
-"""Confidence intervals for a number between 0 and 1, and those read off the replicates."""
+"""The formulas of confidence intervals."""
 
 import math
 from statistics import NormalDist
@@ -11,8 +11,6 @@ Interval = tuple[float, float]
 
 _NORMAL = NormalDist()
 _SAME = 1e-12  # Estimate and replicates sum their terms in different orders.
-# The Hanley-McNeil variance counts for as much as this many rows on the wrong side.
-_MODEL_WORTH = 10
 
 
 def normal_quantile(confidence_level: float) -> float:
@@ -43,49 +41,14 @@ def bca(value: float, replicates: Array, acceleration: float, confidence_level: 
     return float(low), float(high)
 
 
-def logit(value: float, standard_error: float, quantile: float) -> Interval:
-    """Symmetric on the log-odds scale, so it stays inside (0, 1) and leans away from the ends."""
-    shrink = math.exp(-quantile * standard_error / (value * (1 - value)))
-    return (
-        value * shrink / (value * shrink + (1 - value)),
-        value / (value + (1 - value) * shrink),
-    )
+def beta_quantile(mean: float, variance: float, level: float) -> float:
+    """A quantile of the beta distribution that is worth as many rows as `variance` implies.
 
-
-def wilson(value: float, n: float, quantile: float) -> Interval:
-    """The score interval of a proportion of `n` rows."""
-    pull = quantile**2 / n
-    half = math.sqrt(pull * value * (1 - value) + pull**2 / 4)
-    low, high = ((value + pull / 2 + side) / (1 + pull) for side in (-half, half))
-    return max(0.0, min(low, value)), min(1.0, max(high, value))
-
-
-def auc_score_interval(
-    value: float, standard_error: float, sizes: tuple[float, float], quantile: float
-) -> Interval:
-    """The areas t within `quantile` standard deviations of `value`, by the variance at t.
-
-    That is Hanley and McNeil's variance, as Newcombe (2006) made it symmetric. It is scaled
-    towards the variance observed, the more so the more misordered rows there are to observe.
+    For x hits in n rows, a mean of x / (n + 1) gives nearly Clopper and Pearson's lower limit.
     """
-    extra = sum(sizes) / 2 - 1
+    from scipy.special import betaincinv
 
-    def variance(t: float) -> float:
-        shape = (1 - t) / (2 - t) + t / (1 + t)
-        return t * (1 - t) * (1 + extra * shape) / (sizes[0] * sizes[1])
-
-    evidence = min(sizes) * value * (1 - value)
-    observed = standard_error**2 / variance(value) if evidence else 0.0
-    scale = (_MODEL_WORTH + evidence * observed) / (_MODEL_WORTH + evidence)
-
-    def boundary(outside: float) -> float:
-        inside = value
-        for _ in range(45):
-            middle = (inside + outside) / 2
-            if (value - middle) ** 2 <= quantile**2 * scale * variance(middle):
-                inside = middle
-            else:
-                outside = middle
-        return outside
-
-    return boundary(0.0), boundary(1.0)
+    if not (0 < mean < 1 and variance > 0):
+        return min(max(mean, 0.0), 1.0)
+    rows = mean * (1 - mean) / variance
+    return float(betaincinv(mean * rows, (1 - mean) * rows, level))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from fastroc.inputs.errors import invalid_option
-from fastroc.inputs.options import check_choice, check_fraction, check_integer
+from fastroc.inputs.options import check_choice, check_fraction, check_integer, check_switch
 
 MOST_RESAMPLES = 10_000_000
 METHODS = ("auto", "percentile", "bca")
@@ -36,11 +36,6 @@ def check_resampling(
         check_integer("n_jobs", n_jobs, -(1 << 16), 1 << 16)
         if n_jobs == 0:
             raise invalid_option("n_jobs", n_jobs, "a number of threads, or -1 for all")
-
-
-def check_switch(name: str, value: object) -> None:
-    if not (isinstance(value, bool | np.bool_) or (isinstance(value, str) and value == "auto")):
-        raise invalid_option(name, value, "True, False or 'auto'")
 
 
 def resolve_stratify(stratify: bool | str, smaller_class: int) -> bool:

@@ -4,6 +4,7 @@ import contextlib
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from decimal import Decimal
 from functools import cached_property
 from numbers import Real
 from typing import TYPE_CHECKING, Any
@@ -12,10 +13,11 @@ import numpy as np
 
 import fastroc
 from fastroc.inference import display
-from fastroc.inference.curves import Curve, Ranking
+from fastroc.inference.curves import Curve
 from fastroc.inference.options import Resampling
 from fastroc.inputs.cases import Omitted
 from fastroc.kernels.runtime import Array
+from fastroc.ranking.corners import Ranking
 from fastroc.ranking.registry import parse
 
 if TYPE_CHECKING:
@@ -38,13 +40,21 @@ class Estimate:
     replicates: Array
     n_undefined: int = 0
     note: str | None = None
+    details: dict[str, float] = field(default_factory=dict)  # An EF's cut "k" and its "max".
 
     def to_dict(self) -> dict[str, Any]:
         """Every field but the replicates, with None for NaN."""
-        return {name: _strict(value) for name, value in vars(self).items() if name != "replicates"}
+        return {name: _strict(value) for name, value in self._columns().items()}
+
+    def _columns(self) -> dict[str, Any]:
+        fields = {k: v for k, v in vars(self).items() if k not in ("replicates", "details")}
+        return fields | self.details
 
     def __float__(self) -> float:
         return self.value
+
+    def __format__(self, style: str) -> str:
+        return format(self.value, style) if style else repr(self)
 
     def __repr__(self) -> str:
         return display.estimate_text(self)
@@ -87,12 +97,17 @@ class Evaluation(Mapping[str, Estimate]):
     @cached_property
     def roc(self) -> Curve:
         """The false positive rate as x, and the true positive rate as y."""
-        return self.ranking.roc()
+        return Curve(*self.ranking.roc())
 
     @cached_property
     def pr(self) -> Curve:
         """Recall as x, and precision as y."""
-        return self.ranking.precision_recall()
+        return Curve(*self.ranking.precision_recall())
+
+    @cached_property
+    def enrichment(self) -> Curve:
+        """The share of the rows screened as x, and the share of the positives found as y."""
+        return Curve(*self.ranking.enrichment())
 
     def __getitem__(self, name: str) -> Estimate:
         with contextlib.suppress(ValueError, KeyError):
@@ -139,8 +154,8 @@ class Evaluation(Mapping[str, Estimate]):
         """A row for each metric."""
         import pandas
 
-        frame = pandas.DataFrame([vars(estimate) for estimate in self.values()])
-        return frame.drop(columns="replicates").set_axis(pandas.Index(list(self), name="metric"))
+        rows = [estimate._columns() for estimate in self.values()]
+        return pandas.DataFrame(rows, pandas.Index(list(self), name="metric"))
 
     def __repr__(self) -> str:
         return display.as_text(display.summarise(self))
@@ -152,6 +167,6 @@ class Evaluation(Mapping[str, Estimate]):
 def _strict(value: Any) -> Any:
     if value is None or isinstance(value, int | str):
         return value
-    if isinstance(value, Real):
+    if isinstance(value, Real | Decimal):
         return float(value) if math.isfinite(value) else None
     return str(value)

@@ -16,6 +16,7 @@ from fastroc.inputs.labels import (
     implied_positive,
     zero_one_labels,
 )
+from fastroc.inputs.options import check_choice, check_flag, check_label
 from fastroc.inputs.scores import Scores, as_scores, check_finite, missing_score, with_missing_last
 from fastroc.inputs.weights import as_weights, check_not_negative
 from fastroc.kernels.runtime import Array
@@ -52,6 +53,10 @@ def read_cases(
     nan_policy: str,
     n_jobs: int | None,
 ) -> Cases:
+    if pos_label is not None:
+        check_label("pos_label", pos_label)
+    check_flag("greater_is_better", greater_is_better)
+    check_choice("nan_policy", nan_policy, ("raise", "omit", "worst"))
     labels, unlabelled, pos_label = _read_labels(y_true, pos_label, n_jobs)
     values, unscored = _vector_with_gaps(y_score, "y_score")
     check_same_length(labels.n, len(values), "y_score")
@@ -76,6 +81,8 @@ def read_cases(
     unscored = nowhere if unscored is None else unscored & kept
     if nan_policy == "raise" and unscored.any():
         raise missing_score(unscored, "y_score")
+    if kept.any() and unscored[kept].all():
+        raise ValueError("y_score is missing on every row that has a label. Check the scores.")
     scores = _scores_where(values, kept & ~unscored, greater_is_better)
     if nan_policy == "omit":
         kept &= ~unscored
@@ -94,6 +101,25 @@ def read_cases(
             int(np.count_nonzero(unscored & kept)),
         )
     )
+
+
+def read_complete_cases(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    sample_weight: ArrayLike,
+    pos_label: Any,
+    greater_is_better: bool,
+) -> Cases:
+    """For functions that return a bare number, and so cannot say that rows were left out."""
+    cases = read_cases(y_true, y_score, sample_weight, pos_label, greater_is_better, "raise", None)
+    if cases.omitted.no_label:
+        unlabelled = missing_entries(*_vector_with_gaps(y_true, "y_true"))
+        assert unlabelled is not None
+        raise ValueError(
+            f"y_true has no label at {first_row(unlabelled)}. Drop those rows, or use "
+            "fastroc.evaluate, which leaves them out and counts them."
+        )
+    return cases
 
 
 def _vector_with_gaps(values: ArrayLike, name: str) -> tuple[Array, Array | None]:

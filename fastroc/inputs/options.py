@@ -1,5 +1,6 @@
 """Checks on keyword options."""
 
+import difflib
 from collections.abc import Collection
 from numbers import Integral, Real
 from typing import Any
@@ -19,6 +20,11 @@ def check_flag(name: str, value: object) -> None:
         raise invalid_option(name, value, "True or False")
 
 
+def check_switch(name: str, value: object) -> None:
+    if not (isinstance(value, bool | np.bool_) or (isinstance(value, str) and value == "auto")):
+        raise invalid_option(name, value, "True, False or 'auto'")
+
+
 def check_label(name: str, value: object) -> None:
     if not isinstance(value, int | str | np.bool_ | Real):
         raise invalid_option(name, value, "a number, a string or a boolean")
@@ -34,3 +40,12 @@ def check_fraction(name: str, value: object, one_allowed: bool = False) -> None:
     if not isinstance(value, Real) or not (0 < float(value) < 1 or (one_allowed and value == 1)):
         upper = "at most 1" if one_allowed else "below 1"
         raise invalid_option(name, value, f"a number above 0 and {upper}")
+
+
+def unknown_name(argument: str, name: object, known: Collection[str]) -> ValueError:
+    nearest = difflib.get_close_matches(str(name).lower(), known, 1, 0.5)
+    return ValueError(
+        f"{argument} includes {name!r}, which is unknown."
+        + (f" Did you mean {nearest[0]!r}?" if nearest else "")
+        + f" Choose from: {', '.join(known)}."
+    )

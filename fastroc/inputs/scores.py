@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from fastroc.inputs.arrays import missing_entries
-from fastroc.inputs.errors import first_row, plain
+from fastroc.inputs.arrays import ArrayLike, missing_entries
+from fastroc.inputs.errors import first_row, invalid_option, plain
 from fastroc.kernels.keys import decode
 from fastroc.kernels.runtime import Array
 
@@ -70,6 +70,8 @@ class Scores:
                 bound = self.dtype.type(threshold)
             if self.missing_are_infinite and np.isinf(bound) and (bound < 0) == bool(self.flip):
                 bound = np.nextafter(bound, 0)
+        elif self.levels is not None and isinstance(self.levels[len(self.levels) // 2], Decimal):
+            bound = Decimal(str(threshold)) if isinstance(threshold, float) else threshold
         if self.levels is not None:
             bound = np.searchsorted(self.levels, bound, "left" if self.flip else "right")
             bound = int(bound) if self.flip else int(bound) - 1
@@ -94,6 +96,14 @@ def as_scores(vector: Array, name: str, greater_is_better: bool = True) -> Score
             levels, positions = np.unique(vector, return_inverse=True)
             return Scores(positions.astype(np.int64, copy=False), dtype, flip, name, levels)
     return Scores(np.ascontiguousarray(vector, _RANKED_AS[dtype]), dtype, flip, name)
+
+
+def as_threshold(threshold: Any, y_score: ArrayLike) -> Any:
+    if not (isinstance(threshold, Real | Decimal) and math.isfinite(threshold)):
+        raise invalid_option("threshold", threshold, "a finite number")
+    if str(getattr(y_score, "dtype", None)) == "torch.bfloat16":  # Which NumPy cannot round to.
+        return y_score.new_tensor(threshold).item()
+    return plain(threshold)
 
 
 def with_missing_last(scores: Scores, missing: Array) -> Scores:
@@ -124,6 +134,9 @@ def as_numbers(array: Array, name: str) -> Array:
     if array.dtype.kind == "O":
         if (missing := missing_entries(array, None)) is not None:
             raise missing_score(missing, name)
+        kind, *other_kinds = set(map(type, array.flat))
+        if issubclass(kind, np.number) and not other_kinds:
+            return as_numbers(array.astype(kind), name)
         is_number = np.vectorize(lambda x: isinstance(x, Real | Decimal | np.bool_), [bool])(array)
         if is_number.all():
             return _narrowed(np.vectorize(plain, [object])(array), name)

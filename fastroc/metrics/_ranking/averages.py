@@ -73,7 +73,7 @@ def _of_each_row(area: Area, columns: Columns) -> Array:
     height = max(1, _CELLS_PER_TASK // n_columns)
     blocks = [slice(start, start + height) for start in range(0, n_rows, height)]
     run_tasks(sweep_block, blocks, threads_for(n_rows * n_columns, None))
-    values = metric.within_bounds(values, weighted=False)
+    values = metric.within_bounds(values)
     if (undefined := area.undefined_among(n_positive, n_columns)).any():
         area.warn(f" in {first_row(undefined)}")
         values[undefined] = area.if_undefined

@@ -44,7 +44,7 @@ class RocArea:
             labels, scores = labels.inverted(), replace(scores, flip=~scores.flip)
         table = rank_table(labels, scores, rows.weights)
         if rows.weights is not None and min(table.n_positive, table.n_negative) < _LIGHTEST_CLASS:
-            return float(metric.within_bounds(self._of_curve(rows), weighted=True))
+            return float(metric.within_bounds(self._of_curve(rows)))
         return metric.of(table)
 
     def _of_curve(self, rows: BinaryRows) -> float:
@@ -87,7 +87,7 @@ class PrecisionArea:
             return max(0.0, self._of_curve(rows))
         table = rank_table(rows.labels, rows.scores, rows.weights)
         if table.n_positive < _LIGHTEST_CLASS:
-            return float(self.metric.within_bounds(self._of_curve(rows), weighted=True))
+            return float(self.metric.within_bounds(self._of_curve(rows)))
         return self.metric.of(table)
 
     def _of_curve(self, rows: BinaryRows) -> float:

@@ -1,0 +1,203 @@
+"""Losses of predicted probabilities."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fastroc.inputs.arrays import ArrayLike, as_array, as_vector
+from fastroc.inputs.classes import checked_classes, encode_classes
+from fastroc.inputs.errors import check_same_length, first_row, listing, warn
+from fastroc.inputs.indicators import is_multilabel
+from fastroc.inputs.labels import class_mask, implied_positive, zero_one_labels
+from fastroc.inputs.options import check_flag, check_label, check_switch
+from fastroc.inputs.scores import as_numbers, check_finite
+from fastroc.inputs.weights import as_weights
+from fastroc.kernels.runtime import Array
+
+__all__ = ["brier_score_loss", "log_loss"]
+
+
+class _Truth(NamedTuple):
+    """The entries of the table of probabilities that belong to true classes."""
+
+    rows: Array | None  # None where each row has just one, in order.
+    columns: Array
+    n_classes: int
+
+
+def log_loss(
+    y_true: ArrayLike,
+    y_proba: ArrayLike = None,
+    *,
+    normalize: bool = True,
+    sample_weight: ArrayLike = None,
+    labels: ArrayLike = None,
+    y_pred: ArrayLike = "deprecated",
+) -> float:
+    """Minus the natural logarithm of the probability given to the true class.
+
+    Probabilities are first kept an epsilon of their dtype away from 0 and 1.
+
+    Args:
+        y_true: The class of each row, or an indicator matrix.
+        y_proba: A column for each class in sorted order; or, of two, the greater one's alone.
+        normalize: The mean over the rows; otherwise the sum.
+        sample_weight: A weight for each row.
+        labels: All the classes, where some are absent from `y_true`.
+        y_pred: An older name of `y_proba`.
+    """
+    check_flag("normalize", normalize)
+    if not (isinstance(y_pred, str) and y_pred == "deprecated"):
+        if y_proba is not None:
+            raise ValueError("y_pred is an older name of y_proba. Pass just one of the two.")
+        y_proba = y_pred
+    if y_proba is None:
+        raise ValueError("y_proba is missing. Pass the predicted probabilities.")
+    target, proba = _read(y_true, y_proba)
+    truth = _truth(target, proba, labels)
+    if proba.ndim == 1:
+        given = np.subtract(
+            1 - truth.columns, proba if truth.rows is None else proba[truth.rows], dtype=float
+        )
+        np.abs(given, out=given)
+    else:
+        given = proba[_rows(truth), truth.columns].astype(float, copy=False)
+    epsilon = float(np.finfo(proba.dtype).eps)
+    logs = np.log(given.clip(epsilon, 1 - epsilon, out=given), out=given)
+    if truth.rows is not None:
+        logs = np.bincount(truth.rows, logs, len(proba))
+    return -_over_rows(logs, sample_weight, normalize)
+
+
+def brier_score_loss(
+    y_true: ArrayLike,
+    y_proba: ArrayLike,
+    *,
+    sample_weight: ArrayLike = None,
+    pos_label: Any = None,
+    labels: ArrayLike = None,
+    scale_by_half: bool | str = "auto",
+) -> float:
+    """The mean squared distance between the probabilities and what happened.
+
+    Args:
+        y_true: The class of each row, or an indicator matrix.
+        y_proba: The positive class's probability, or a column for each class in sorted order.
+        sample_weight: A weight for each row.
+        pos_label: The positive class, with one column; by default the greater number.
+        labels: All the classes, with several columns, where some are absent from `y_true`.
+        scale_by_half: Halve the sum over the classes, for a range of 0 to 1. By default this is
+            done for two classes only.
+    """
+    check_switch("scale_by_half", scale_by_half)
+    if pos_label is not None:
+        check_label("pos_label", pos_label)
+    target, proba = _read(y_true, y_proba)
+    if proba.ndim == 1:
+        errors = np.subtract(proba, _is_positive(target, pos_label), dtype=float)
+        squares, n_classes, scale = np.square(errors, out=errors), 2, 2.0
+    else:
+        truth = _truth(target, proba, labels)
+        errors = proba.astype(float)
+        errors[_rows(truth), truth.columns] -= 1
+        squares, n_classes, scale = _row_sums(np.square(errors, out=errors)), truth.n_classes, 1.0
+    halve = n_classes == 2 if scale_by_half == "auto" else scale_by_half
+    return _over_rows(squares, sample_weight, normalize=True) * (scale / 2 if halve else scale)
+
+
+def _read(y_true: ArrayLike, y_proba: ArrayLike) -> tuple[Array, Array]:
+    target, proba = as_array(y_true, "y_true"), as_array(y_proba, "y_proba")
+    if not is_multilabel(target):
+        target = as_vector(target, "y_true")
+    if not is_multilabel(proba):
+        proba = as_vector(proba, "y_proba")
+    check_same_length(len(target), len(proba), "y_proba")
+    proba = as_numbers(proba, "y_proba")
+    if proba.dtype.kind != "f" or proba.itemsize > 8:
+        proba = proba.astype(float)
+    if not (proba.min(initial=0) >= 0 and proba.max(initial=0) <= 1):
+        check_finite(proba, "y_proba")
+        outside = (proba < 0) | (proba > 1)
+        raise ValueError(
+            f"y_proba must lie between 0 and 1, but is {proba[outside][0]} at "
+            f"{first_row(outside)}. Pass probabilities, as predict_proba gives, not scores."
+        )
+    return target, proba
+
+
+def _truth(target: Array, proba: Array, labels: ArrayLike) -> _Truth:
+    if target.ndim == 2:
+        if labels is not None:
+            raise ValueError(
+                "y_true is an indicator matrix, which needs no labels. Leave them out."
+            )
+        if (bits := zero_one_labels(target.ravel())) is None:
+            raise ValueError("y_true has several columns, so it must hold only 0 and 1.")
+        marked = np.flatnonzero(bits.mask())
+        truth = _Truth(*np.divmod(marked, target.shape[1]), target.shape[1])
+    elif labels is None and (bits := zero_one_labels(target)) and 0 < bits.n_positive < bits.n:
+        truth = _Truth(None, bits.mask().view(np.uint8), 2)
+    else:
+        truth = _numbered(target, labels)
+    n_columns = 2 if proba.ndim == 1 else proba.shape[1]
+    if truth.n_classes != n_columns:
+        raise ValueError(
+            f"{'y_true' if labels is None else 'labels'} has {truth.n_classes:,} "
+            f"class{'es' * (truth.n_classes != 1)}, but y_proba is for {n_columns:,}. Give y_proba "
+            "a column for each class, and list them all in labels if y_true lacks some."
+        )
+    if proba.ndim == 2:
+        # scikit-learn's tolerance: the square root of the dtype's epsilon, plus NumPy's 1e-8.
+        off = np.abs(_row_sums(proba) - 1) > np.sqrt(float(np.finfo(proba.dtype).eps)) + 1e-8
+        if off.any():
+            warn(f"y_proba does not add up to 1 at {first_row(off)}. It is used as it stands.")
+    return truth
+
+
+def _numbered(target: Array, labels: ArrayLike) -> _Truth:
+    codes, present = encode_classes(target, "y_true")
+    if labels is None:
+        return _Truth(None, codes, len(present))
+    listed = as_vector(as_array(labels, "labels"), "labels").tolist()
+    column_of = {label: column for column, label in enumerate(sorted(set(listed)))}
+    if len(column_of) < len(listed):
+        raise ValueError(f"labels repeats a class: {listing(listed)}. List each once.")
+    if list(column_of) != listed:
+        warn(f"labels is not sorted; the columns of y_proba are read as {listing(column_of)}.")
+    if unlisted := [label for label in present.tolist() if label not in column_of]:
+        raise ValueError(f"y_true holds {listing(unlisted)}, which labels lacks. List every class.")
+    columns = np.array([column_of[label] for label in present.tolist()])
+    return _Truth(None, columns.take(codes), len(listed))
+
+
+def _is_positive(target: Array, pos_label: Any) -> Array:
+    target = as_vector(target, "y_true")
+    if pos_label in (None, 1) and (bits := zero_one_labels(target)):
+        return bits.mask()
+    classes = checked_classes(target, "y_true")
+    if len(classes) > 2:
+        raise ValueError(
+            f"y_true has {len(classes):,} classes, but y_proba is for two. Add their columns."
+        )
+    if pos_label is None:
+        by_size = not isinstance(classes[0], str) and classes not in ([0], [-1])
+        pos_label = classes[-1] if by_size else implied_positive(classes, "y_true")
+    return class_mask(target, pos_label)
+
+
+def _rows(truth: _Truth) -> Array:
+    return np.arange(len(truth.columns)) if truth.rows is None else truth.rows
+
+
+def _row_sums(table: Array) -> Array:
+    # Many times quicker than sum(axis=1) over a few columns.
+    return table @ np.ones(table.shape[1])
+
+
+def _over_rows(values: Array, sample_weight: ArrayLike, normalize: bool) -> float:
+    if sample_weight is None:
+        return float(values.sum()) / (len(values) if normalize else 1)
+    weights = as_weights(sample_weight, len(values))
+    if normalize and (total := float(weights.sum())) == 0:
+        raise ZeroDivisionError("sample_weight adds up to 0, so there is no mean.")
+    return float(np.multiply(values, weights, out=values).sum()) / (total if normalize else 1)

@@ -1,0 +1,91 @@
+"""One structure to an RDKit molecule, or to the reason why it is none."""
+
+import importlib.util
+import re
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+Result = TypeVar("Result")
+
+LONGEST_SMILES = 10_000
+# RDKit stops at a space or a line break and drops stray characters at the ends, keeping the rest.
+_ONE_SMILES = re.compile(r"[!-~]+([ \t]+\|.*\|)?")
+_LOG_PREFIX = re.compile(r"^\[[\d:]+\] (SMILES Parse Error: |ERROR: )?")
+_LONGEST_REASON = 160
+_log_lock = threading.Lock()  # RDKit has one log for the whole process.
+
+
+class UnparsedWarning(UserWarning):
+    """Some molecules did not parse. Their rows keep their places."""
+
+
+def require_rdkit() -> None:
+    for name in ("rdkit", "joblib"):
+        if importlib.util.find_spec(name) is None:
+            raise ModuleNotFoundError(
+                f"Parsing molecules needs {name}: pip install {name}", name=name
+            )
+
+
+def describe_each(
+    describe: Callable[[Any], Result], blank: Result, structures: Sequence[Any]
+) -> tuple[list[Result], dict[int, str]]:
+    """`describe` of each structure's molecule, or `blank`; and the reason for each blank."""
+    from rdkit import Chem, rdBase
+
+    results, failures = [], {}
+    with _log_lock, rdBase.BlockLogs():
+        for row, structure in enumerate(structures):
+            try:
+                results.append(describe(_molecule(Chem, structure)))
+            except (ValueError, RuntimeError) as error:
+                results.append(blank)
+                failures[row] = " ".join(str(error).split())[:_LONGEST_REASON].rstrip(".")
+    return results, failures
+
+
+def _molecule(chem: Any, structure: Any) -> Any:
+    if structure is None:
+        raise ValueError("the structure is missing")
+    molecule = _parse(chem, structure) if isinstance(structure, str) else structure
+    if molecule.GetNumAtoms() == 0:
+        raise ValueError("the molecule has no atoms")
+    return molecule
+
+
+def _parse(chem: Any, text: str) -> Any:
+    if "\nM  END" in text:
+        parser = chem.MolFromMolBlock
+    else:
+        parser, text = chem.MolFromSmiles, text.strip()
+        if len(text) > LONGEST_SMILES or not _ONE_SMILES.fullmatch(text):
+            raise ValueError(_why_not_smiles(text))
+    molecule = parser(text)
+    if molecule is None:
+        raise ValueError(_complaint(parser, text))
+    return molecule
+
+
+def _why_not_smiles(text: str) -> str:
+    if not text:
+        return "the structure is empty"
+    if "\n" in text:
+        return "it has several lines, but is not a mol block that closes with 'M  END'"
+    if len(text) > LONGEST_SMILES:
+        return f"the SMILES has {len(text):,} characters, and the limit is {LONGEST_SMILES:,}"
+    stray = next(character for character in text if not "!" <= character <= "~")
+    return f"a SMILES cannot hold {stray!r}, as in {text!r}"
+
+
+def _complaint(parser: Callable[[str], Any], text: str) -> str:
+    """RDKit says why only in its log, so the few failures are parsed again with that captured."""
+    from rdkit import rdBase
+
+    rdBase.EnableLog("rdApp.error")
+    try:
+        with rdBase.CaptureErrorLog() as log:
+            parser(text)
+        return _LOG_PREFIX.sub("", log.messages.partition("\n")[0]) or "RDKit cannot read it"
+    finally:
+        rdBase.DisableLog("rdApp.error")

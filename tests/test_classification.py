@@ -183,7 +183,7 @@ def with_warnings(call):
 UNSWEPT = {"classification_report", "precision_recall_fscore_support", "fbeta_score"}
 
 
-@pytest.mark.parametrize("weights", [None, np.arange(1, 7) / 8])
+@pytest.mark.parametrize("weights", [None, np.arange(1, 7) / 8, np.arange(1.0, 7)])
 @pytest.mark.parametrize(
     ("name", "options"),
     [
@@ -195,6 +195,9 @@ UNSWEPT = {"classification_report", "precision_recall_fscore_support", "fbeta_sc
         ("recall_score", {"average": None}),
         ("confusion_matrix", {"normalize": "pred"}),
         ("zero_one_loss", {"normalize": False}),
+        ("confusion_matrix", {"labels": [1, 0]}),
+        ("class_likelihood_ratios", {"labels": [1, 0]}),
+        ("cohen_kappa_score", {"labels": [0, 1], "weights": "quadratic"}),
     ],
 )
 def test_a_sweep_equals_a_call_at_each_threshold(name, options, weights):

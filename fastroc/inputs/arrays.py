@@ -61,7 +61,8 @@ def missing_entries(array: Array, marked: Array | None) -> Array | None:
     found = marked
     if array.dtype.kind in "fO":
         is_unset = np.isnan if array.dtype.kind == "f" else np.vectorize(_is_unset, [bool])
-        unset = is_unset(array)
+        with np.errstate(invalid="ignore"):  # Python's own comparison of a NaN can raise that flag.
+            unset = is_unset(array)
         found = unset if marked is None else unset | marked
     return found if found is not None and found.any() else None
 

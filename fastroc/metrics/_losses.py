@@ -65,7 +65,8 @@ def log_loss(
     epsilon = float(np.finfo(proba.dtype).eps)
     logs = np.log(given.clip(epsilon, 1 - epsilon, out=given), out=given)
     if truth.rows is not None:
-        logs = np.bincount(truth.rows, logs, len(proba))
+        # Given no entries at all, bincount answers in integers.
+        logs = np.bincount(truth.rows, logs, len(proba)).astype(float, copy=False)
     return -_over_rows(logs, sample_weight, normalize)
 
 
@@ -92,6 +93,8 @@ def brier_score_loss(
     check_switch("scale_by_half", scale_by_half)
     if pos_label is not None:
         check_label("pos_label", pos_label)
+    if labels is not None:
+        labels = as_array(labels, "labels")
     target, proba = _read(y_true, y_proba)
     if proba.ndim == 1:
         errors = np.subtract(proba, _is_positive(target, pos_label), dtype=float)

@@ -101,3 +101,34 @@ def test_bad_input_raises_the_same_class(name):
     ]
     for call in spoilt:
         assert_agrees(name, call)
+
+
+@pytest.mark.parametrize("labels", [None, [0], [1]])
+@pytest.mark.parametrize("weights", [[1, 2], [0, 2], [True, True], [1.0, 2.0]])
+@pytest.mark.parametrize("mark", [0, 1])
+def test_weighted_counts_of_indicators_are_integers_only_if_none_is_marked(mark, weights, labels):
+    call = Call(np.array([[0, mark], [0, 0]]), np.zeros((2, 2), int), {"labels": labels})
+    for name in ("multilabel_confusion_matrix", "classification_report"):
+        assert not assert_agrees(name, call.having(sample_weight=np.array(weights))).refused
+
+
+@pytest.mark.parametrize(("scale", "error"), [(1, NotImplementedError), (2, ValueError)])
+def test_one_vs_one_checks_the_probabilities_before_the_average(scale, error):
+    call = Call(np.arange(3), np.eye(3) * scale, {"multi_class": "ovo", "average": None})
+    assert type(assert_agrees("roc_auc_score", call).result) is error
+
+
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize("n", [2**14, 2**14 + 1, 2**14 + 2])
+def test_auc_of_long_strided_views(n, step):
+    points = np.random.default_rng(n).random((n, 2))
+    points[:, 0].sort()
+    assert not assert_agrees("auc", Call(*points[::step].T, {})).refused
+    points[-1, 0] = 0
+    assert assert_agrees("auc", Call(*points[::step].T, {})).refused
+
+
+@pytest.mark.parametrize("names", [{"cat": 0, "dog": 1}, {"cat": 0, "dog": 1}.keys(), "ab"])
+def test_target_names_are_any_collection_but_a_string(names):
+    found = assert_agrees("classification_report", Call(Y, Y, {"target_names": names}))
+    assert found.refused == isinstance(names, str)

@@ -60,3 +60,9 @@ def test_masked_entries_are_refused(name):
         error = ours(name, call).result
         assert isinstance(error, ValueError)
         assert "mask" in str(error)
+
+
+def test_nan_among_strings_is_refused_with_no_warning():
+    for _ in range(50):  # Python compares floats another way once a function has warmed up.
+        with pytest.raises(ValueError, match="no label at row 1"):
+            metrics.accuracy_score(["a", np.nan], ["a", "a"])

@@ -11,7 +11,7 @@ from fastroc.kernels.pairs import FN, TP
 from fastroc.metrics._classification.multilabel import Multilabel
 from fastroc.metrics._classification.targets import (
     as_result,
-    one_class_a_row,
+    read_dense_classes,
     read_targets,
     warn_if_one_class,
 )
@@ -74,7 +74,7 @@ def balanced_accuracy_score(
         adjusted: Rescale so that chance scores 0, while a perfect prediction still scores 1.
     """
     check_flag("adjusted", adjusted)
-    targets = one_class_a_row(read_targets(y_true, y_pred, sample_weight))
+    targets = read_dense_classes(y_true, y_pred, sample_weight)
     table = targets.table()
     warn_if_one_class(table.shape[1])
     support = table[TP] + table[FN]
@@ -86,7 +86,8 @@ def balanced_accuracy_score(
                 "that has no recall, and is left out of the mean."
             )
         table = table[:, is_true]
-    recalls, n_classes = confusion.balanced_accuracy(OneVsRest(*table))
+    with np.errstate(divide="ignore"):  # Weights of both signs can cancel within a class.
+        recalls, n_classes = confusion.balanced_accuracy(OneVsRest(*table))
     score = recalls / n_classes
     return as_result((score - 1 / n_classes) / (1 - 1 / n_classes) if adjusted else score)
 

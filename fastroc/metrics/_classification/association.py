@@ -14,6 +14,7 @@ from fastroc.metrics._classification.averaging import divide
 from fastroc.metrics._classification.single_label import SingleLabel
 from fastroc.metrics._classification.targets import (
     one_class_a_row,
+    read_dense_classes,
     read_labels,
     read_targets,
     warn_if_one_class,
@@ -42,7 +43,7 @@ def matthews_corrcoef(
     Returns:
         The coefficient; 0 if either side has only one class.
     """
-    targets = one_class_a_row(read_targets(y_true, y_pred, sample_weight))
+    targets = read_dense_classes(y_true, y_pred, sample_weight)
     counts = OneVsRest(*_scaled(targets.table(), targets))
     warn_if_one_class(len(counts.tp))
     return divide(confusion.mcc(counts), 0.0)[0]
@@ -71,7 +72,7 @@ def cohen_kappa_score(
     check_choice("weights", weights, _POWERS)
     if not _is_nan_or_within(replace_undefined_by, -1, 1):
         raise invalid_option("replace_undefined_by", replace_undefined_by, "NaN or from -1 to 1")
-    targets = one_class_a_row(read_targets(y1, y2, sample_weight, ("y1", "y2")))
+    targets = read_dense_classes(y1, y2, sample_weight, ("y1", "y2"))
     chosen = read_labels(labels)
     n_classes = len(targets.classes() if chosen is None else chosen)
     if weights is None:

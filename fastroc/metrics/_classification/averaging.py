@@ -73,7 +73,10 @@ def averaged(
         return _mean(values, None, undefined)
     if average == "weighted":
         return _mean(values, counts.tp + counts.fn, undefined)
-    return _mean(values, targets.weights, undefined) if average == "samples" else values
+    if average == "samples":
+        return _mean(values, targets.weights, undefined)
+    # A negative total weight gives -0.0. Like any mean, a pooled rate drops that sign.
+    return values if average is None else values + 0.0
 
 
 def divide(ratio: Ratio, replacement: Any) -> tuple[Any, bool]:

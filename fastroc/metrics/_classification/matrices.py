@@ -7,7 +7,7 @@ from fastroc.inputs.options import check_choice, check_flag
 from fastroc.kernels.runtime import Array
 from fastroc.metrics._classification.targets import (
     as_counts,
-    one_class_a_row,
+    read_dense_classes,
     read_labels,
     read_targets,
     table_of,
@@ -40,7 +40,7 @@ def confusion_matrix(
     """
     if normalize is not None:
         check_choice("normalize", normalize, (*_SUMMED_AXES, None))
-    targets = one_class_a_row(read_targets(y_true, y_pred, sample_weight, keep_integers=True))
+    targets = read_dense_classes(y_true, y_pred, sample_weight, keep_integers=True)
     matrix = targets.matrix(read_labels(labels))
     warn_if_one_class(len(matrix))
     if normalize is None:
@@ -76,10 +76,11 @@ def multilabel_confusion_matrix(
     """
     check_flag("samplewise", samplewise)
     targets = read_targets(y_true, y_pred, sample_weight, keep_integers=samplewise)
+    chosen = read_labels(labels)
     if samplewise:
-        table = table_of_rows(targets, read_labels(labels), "samplewise=True")
+        table = table_of_rows(targets, chosen, "samplewise=True")
         dtype = np.int64 if targets.weights is None else targets.weights.dtype
         cells = table.T.astype(dtype, "C")
     else:
-        cells = as_counts(table_of(targets, read_labels(labels)).swapaxes(0, 1), targets)
+        cells = as_counts(table_of(targets, chosen).swapaxes(0, 1), targets, chosen)
     return cells.reshape(len(cells), 2, 2, *cells.shape[2:])

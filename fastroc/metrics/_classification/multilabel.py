@@ -16,14 +16,22 @@ _NARROW = 8  # Up to this many columns, sparse matrices are counted sooner as de
 class Multilabel:
     """Two checked indicator matrices of one shape."""
 
-    def __init__(self, truth: Any, guess: Any, weights: Array | None) -> None:
+    def __init__(self, truth: Any, guess: Any, weights: Array | None, whole_weights: bool) -> None:
         if is_sparse(truth) != is_sparse(guess) or truth.shape[1] <= _NARROW:
             truth, guess = _dense(truth), _dense(guess)
         self.truth, self.guess, self.weights = truth, guess, weights
+        self.whole_weights = whole_weights  # Whether they were given as integers.
         self.n_rows, self.n_labels = truth.shape
 
     def classes(self) -> Array:
         return np.arange(self.n_labels)
+
+    def is_blank(self, labels: Array | None) -> bool:
+        """Whether neither matrix marks any of `labels`, whatever the weights."""
+        return not any(
+            _marks_any(m if labels is None else m[:, self._columns(labels)])
+            for m in (self.truth, self.guess)
+        )
 
     def right_and_wrong(self) -> tuple[Any, Any]:
         """The weight of the rows whose every label is right, and of the others."""
@@ -80,6 +88,10 @@ class Multilabel:
                 f"input, not {listing(labels)}."
             )
         return labels.astype(np.intp)
+
+
+def _marks_any(matrix: Any) -> bool:
+    return bool(matrix.nnz if is_sparse(matrix) else matrix.any())
 
 
 def _dense(matrix: Any) -> Array:

@@ -189,14 +189,14 @@ def precision_recall_fscore_support(
         raise invalid_option("warn_for", warn_for, "a list, a tuple or a set")
     check_zero_division(zero_division)
     check_averaging(average, pos_label)
-    targets = read_targets(y_true, y_pred, sample_weight)
-    counts = counts_for(targets, read_labels(labels), pos_label, average)
+    targets, chosen = read_targets(y_true, y_pred, sample_weight), read_labels(labels)
+    counts = counts_for(targets, chosen, pos_label, average)
     unwarned = 0 if isinstance(zero_division, str) else zero_division
     precision, recall, f_score = (
         averaged(rate, counts, targets, average, zero_division if name in warn_for else unwarned)
         for name, rate in rates.items()
     )
-    support = as_counts(counts.tp + counts.fn, targets) if average is None else None
+    support = as_counts(counts.tp + counts.fn, targets, chosen) if average is None else None
     return precision, recall, f_score, support
 
 

@@ -1,12 +1,13 @@
 """Precision, recall and the F-score of every class, as a table."""
 
 import sys
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 
-from fastroc.inputs.arrays import ArrayLike, as_array
-from fastroc.inputs.errors import listing, warn
+from fastroc.inputs.arrays import ArrayLike
+from fastroc.inputs.errors import invalid_option, listing, warn
 from fastroc.inputs.options import check_flag, check_integer
 from fastroc.kernels.runtime import Array
 from fastroc.metrics._classification.averaging import averaged, check_zero_division, counts_for
@@ -58,7 +59,7 @@ def classification_report(
             for rate in (PRECISION, RECALL, F1)
         ]
 
-    support = as_counts(counts.tp + counts.fn, targets)
+    support = as_counts(counts.tp + counts.fn, targets, chosen)
     total = support.sum().item()
     columns = [column.tolist() for column in (*rates(counts, None), support)]
     lines = list(zip(names, *columns, strict=False))
@@ -87,7 +88,8 @@ def _names(
             dtype = targets.dtypes[0] if all_true else np.result_type(*targets.dtypes)
             classes = classes.astype(dtype)
         return list(map(str, classes.tolist()))
-    as_array(target_names, "target_names")
+    if isinstance(target_names, str) or not isinstance(target_names, Collection):
+        raise invalid_option("target_names", target_names, "a collection of names")
     names = list(target_names)
     if len(names) != len(classes):
         mismatch = (

@@ -5,15 +5,16 @@ from typing import Any
 
 import numpy as np
 
+from fastroc.inputs.arrays import as_array
 from fastroc.kernels.runtime import Array
 from fastroc.metrics import _classification as family
 from fastroc.metrics._classification.single_label import SingleLabel
 from fastroc.ranking.confusion import Confusion
 
-_MATRICES = (family.confusion_matrix, family.multilabel_confusion_matrix)
 _NOT_ARRAYS = (family.classification_report, family.precision_recall_fscore_support)
-# With `labels` or `weights`, these go back to the rows.
+# With `labels`, these go back to the rows.
 _REREADERS = (family.class_likelihood_ratios, family.cohen_kappa_score, family.confusion_matrix)
+_GRADED = ("linear", "quadratic")
 
 
 class _Swept(SingleLabel):
@@ -60,15 +61,17 @@ def over_thresholds(
     name = getattr(metric_func, "__name__", None)
     if name not in family.__all__ or metric_func is not getattr(family, str(name)):
         return None
-    if metric_func in _NOT_ARRAYS or (
-        metric_func in _REREADERS and any(options.get(o) is not None for o in ("labels", "weights"))
-    ):
+    if metric_func in _NOT_ARRAYS:
         return None
+    if metric_func in _REREADERS and options.get("labels") is not None:
+        order = as_array(options.pop("labels"), "labels").tolist()
+        if order not in ([0, 1], [1, 0]):
+            return None
+        counts = Confusion(*counts[::-1]) if order[0] else counts
+    if metric_func is family.cohen_kappa_score and options.get("weights") in _GRADED:
+        del options["weights"]  # Between two classes, every disagreement costs the same.
     # With one true class, the set of classes changes with the threshold.
     tn, fp, fn, tp = counts
     if set(classes) != {0, 1} or not ((tp + fn > 0) & (tn + fp > 0)).all():
         return None
-    swept = _Swept(counts)
-    if metric_func in _MATRICES and swept.weights is not None and not (swept.weights % 1).any():
-        return None  # Their dtype depends on that of the weights, which is not known here.
-    return np.ascontiguousarray(np.moveaxis(metric_func(swept, None, **options), -1, 0))
+    return np.ascontiguousarray(np.moveaxis(metric_func(_Swept(counts), None, **options), -1, 0))

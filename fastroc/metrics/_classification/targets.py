@@ -1,5 +1,6 @@
 """Reads the true and the predicted labels that every metric of this family starts from."""
 
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -24,6 +25,7 @@ def read_targets(
     sample_weight: ArrayLike,
     names: tuple[str, str] = _NAMES,
     keep_integers: bool = False,
+    read: Callable[[ArrayLike, str], Any] = as_target,
 ) -> Targets:
     """Weights become float64, unless they are integers and `keep_integers` is set."""
     if type(y_true) is np.ndarray and type(y_pred) is np.ndarray and y_true.ndim and y_pred.ndim:
@@ -31,12 +33,14 @@ def read_targets(
     elif isinstance(y_true, SingleLabel):  # Already counted, at every threshold.
         return y_true
     else:
-        truth, guess = as_target(y_true, names[0]), as_target(y_pred, names[1])
+        truth, guess = read(y_true, names[0]), read(y_pred, names[1])
     n_rows = truth.shape[0]
     check_same_length(n_rows, guess.shape[0], names[1], names[0])
-    weights = None
+    weights, whole_weights = None, True
     if sample_weight is not None and n_rows:
-        weights = _read_weights(sample_weight, n_rows, keep_integers)
+        given = as_array(sample_weight, "sample_weight")
+        whole_weights = given.dtype.kind in "biu"
+        weights = _read_weights(given, n_rows, keep_integers and whole_weights)
     if not (is_multilabel(truth) or is_multilabel(guess)):
         return SingleLabel(_vector(truth, names[0]), _vector(guess, names[1]), weights, names)
     if truth.shape != guess.shape:
@@ -45,7 +49,20 @@ def read_targets(
             "vectors of classes, or two indicator matrices with the same columns. From "
             "predict_proba, take the likeliest class first."
         )
-    return Multilabel(as_indicator(truth, names[0]), as_indicator(guess, names[1]), weights)
+    truth, guess = as_indicator(truth, names[0]), as_indicator(guess, names[1])
+    return Multilabel(truth, guess, weights, whole_weights)
+
+
+def read_dense_classes(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    sample_weight: ArrayLike,
+    names: tuple[str, str] = _NAMES,
+    keep_integers: bool = False,
+) -> SingleLabel:
+    """For the metrics to which a sparse matrix is the wrong type of argument."""
+    targets = read_targets(y_true, y_pred, sample_weight, names, keep_integers, as_array)
+    return one_class_a_row(targets)
 
 
 def one_class_a_row(targets: Targets) -> SingleLabel:
@@ -85,11 +102,12 @@ def table_of_rows(targets: Targets, labels: Array | None, option: str) -> Array:
     return targets.table_of_rows(labels)
 
 
-def as_counts(values: Array, targets: Targets) -> Array:
-    """In scikit-learn's dtype: float64 with weights or if no row is right, and otherwise int64."""
-    whole = targets.weights is None and (
-        isinstance(targets, Multilabel) or np.add.reduce(targets.table()[TP]).all()
-    )
+def as_counts(values: Array, targets: Targets, labels: Array | None) -> Array:
+    """In scikit-learn's dtype: float64 with weights and int64 without, but for two corners."""
+    if isinstance(targets, Multilabel):
+        whole = targets.weights is None or (targets.whole_weights and targets.is_blank(labels))
+    else:
+        whole = targets.weights is None and bool(np.add.reduce(targets.table()[TP]).all())
     return values.astype(np.int64 if whole else np.float64, "C")
 
 
@@ -112,12 +130,11 @@ def _vector(target: Any, name: str) -> Array:
     return as_vector(target, name)
 
 
-def _read_weights(sample_weight: ArrayLike, n_rows: int, keep_integers: bool) -> Array:
-    given = as_array(sample_weight, "sample_weight")
+def _read_weights(given: Array, n_rows: int, as_integers: bool) -> Array:
     if given.ndim != 1:
         raise ValueError(f"sample_weight must be a vector, but its shape is {given.shape}.")
     weights = as_weights(given, n_rows)
-    if not (keep_integers and given.dtype.kind in "biu"):
+    if not as_integers:
         return weights
     if np.abs(weights).sum() >= _PAST_INT64:
         warn(

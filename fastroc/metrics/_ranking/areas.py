@@ -17,6 +17,7 @@ from fastroc.metrics._ranking.binary_areas import (
 from fastroc.metrics._ranking.matrices import (
     check_ones_are_positive,
     check_probabilities,
+    finite_scores,
     multiclass_rows,
     multilabel_columns,
     one_vs_rest,
@@ -72,9 +73,12 @@ def roc_auc_score(
             check_ones_are_positive(truth)
             return averaged(area, columns, average)
         if scores.ndim == 2 and scores.shape[1] > 2:
-            _check_multiclass_options(multi_class, average, sample_weight, max_fpr)
+            _check_multiclass_options(multi_class, average, max_fpr)
+            scores = finite_scores(scores)
+            check_probabilities(scores)
+            if multi_class == "ovo":
+                _check_one_vs_one_options(average, sample_weight)
             rows = multiclass_rows(truth, scores, labels)
-            check_probabilities(rows.scores)
             if multi_class == "ovo":
                 return one_vs_one(rows, by_size=average == "weighted")
             return averaged(area, one_vs_rest(rows, sample_weight), average)
@@ -114,7 +118,8 @@ def average_precision_score(
             return averaged(PRECISION_AREA, columns, average)
         if scores.ndim == 2 and scores.shape[1] > 2:
             _check_no_pos_label(pos_label)
-            columns = one_vs_rest(multiclass_rows(truth, scores, None), sample_weight)
+            rows_of_classes = multiclass_rows(truth, finite_scores(scores), None)
+            columns = one_vs_rest(rows_of_classes, sample_weight)
             return averaged(PRECISION_AREA, columns, average)
     rows = binary_rows(truth, scores, sample_weight, pos_label, _named_class)
     return area_or_warning(PRECISION_AREA, rows)
@@ -140,9 +145,7 @@ def _check_no_pos_label(pos_label: Any) -> None:
         )
 
 
-def _check_multiclass_options(
-    multi_class: str, average: str | None, sample_weight: ArrayLike, max_fpr: float | None
-) -> None:
+def _check_multiclass_options(multi_class: str, average: str | None, max_fpr: float | None) -> None:
     if multi_class == "raise":
         raise ValueError(
             "y_score has columns for more than two classes, so say how to compare them: "
@@ -158,9 +161,12 @@ def _check_multiclass_options(
             f"average={average!r} does not go with multi_class={multi_class!r}. "
             "Use 'macro' or 'weighted'."
         )
-    if multi_class == "ovo" and average is None:
+
+
+def _check_one_vs_one_options(average: str | None, sample_weight: ArrayLike) -> None:
+    if average is None:
         raise NotImplementedError(
             "multi_class='ovo' gives only an average. For each class's area, use 'ovr'."
         )
-    if multi_class == "ovo" and sample_weight is not None:
+    if sample_weight is not None:
         raise ValueError("multi_class='ovo' takes no sample_weight. Use 'ovr', or leave it out.")

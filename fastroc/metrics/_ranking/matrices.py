@@ -49,7 +49,7 @@ def multilabel_columns(truth: Array, scores: Array, sample_weight: ArrayLike) ->
             f"y_true has the shape {truth.shape}, a column for each label, but y_score has the "
             f"shape {scores.shape}. Pass one score for each row and label."
         )
-    return Columns(truth == 1, _finite(scores), _weights(sample_weight, len(truth)))
+    return Columns(truth == 1, finite_scores(scores), _weights(sample_weight, len(truth)))
 
 
 def check_ones_are_positive(truth: Array) -> None:
@@ -61,6 +61,7 @@ def check_ones_are_positive(truth: Array) -> None:
 
 
 def multiclass_rows(truth: Array, scores: Array, labels: Array | None) -> MulticlassRows:
+    """`scores` are those of `finite_scores`."""
     codes, classes = encode_classes(as_vector(truth, "y_true"), "y_true")
     check_same_length(len(codes), len(scores), "y_score")
     n_columns = scores.shape[1]
@@ -72,7 +73,7 @@ def multiclass_rows(truth: Array, scores: Array, labels: Array | None) -> Multic
             f"{len(classes):,} ({listing(classes)}). Pass a column for each, in sorted order. If "
             "some classes have no rows, roc_auc_score takes the full list as labels."
         )
-    return MulticlassRows(codes, _finite(scores))
+    return MulticlassRows(codes, scores)
 
 
 def one_vs_rest(rows: MulticlassRows, sample_weight: ArrayLike) -> Columns:
@@ -85,7 +86,7 @@ def check_probabilities(scores: Array) -> None:
     sums = np.einsum("ij->i", scores, dtype=np.float64, casting="unsafe")
     if scores.dtype == np.float16:  # Its rows can come no closer to 1 than its own rounding.
         sums = sums.astype(np.float16).astype(np.float64)
-    if sums.min() < 1 - _SUM_TOLERANCE or sums.max() > 1 + _SUM_TOLERANCE:
+    if sums.min(initial=1) < 1 - _SUM_TOLERANCE or sums.max(initial=1) > 1 + _SUM_TOLERANCE:
         wrong = abs(sums - 1) >= _SUM_TOLERANCE
         raise ValueError(
             "For more than two classes y_score must hold probabilities, but they add up to "
@@ -113,7 +114,7 @@ def _columns_of(classes: Array, labels: Array, n_columns: int) -> Array:
     return np.array([column_of[label] for label in classes.tolist()])
 
 
-def _finite(scores: Array) -> Array:
+def finite_scores(scores: Array) -> Array:
     scores = as_numbers(scores, "y_score")
     check_finite(scores, "y_score")
     return scores

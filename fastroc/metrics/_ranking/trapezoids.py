@@ -16,6 +16,7 @@ _READ_AS_THEY_ARE = frozenset(map(np.dtype, ["f8", "f4", "i8"]))
 _EXACT_INTEGERS = 1 << 53
 _STRUCT_CODES = {float: "d", np.float64: "d", int: "q"}
 _PACKED_AT_ONCE = 2048
+_COPIED_AT_ONCE = 1 << 13  # Copies of strided views are summed while they are in the cache.
 
 
 def auc(x: ArrayLike, y: ArrayLike) -> float:
@@ -33,15 +34,13 @@ def auc(x: ArrayLike, y: ArrayLike) -> float:
 
 
 def area_under(x: Array, y: Array, x_name: str) -> float:
-    if not _fits_float64(x):
-        starts, stops = np.zeros(len(x) - 1), _widths(x)
-    elif y.strides[0] < 0:  # Precision-recall and DET curves are reversed views: spare the copies.
-        backwards, y = _for_kernel(x[::-1]), y[::-1]
-        starts, stops = backwards[1:], backwards[:-1]
+    if len(x) > _COPIED_AT_ONCE and not (_has_no_gaps(x) and _has_no_gaps(y)):
+        starts = range(0, len(x) - 1, _COPIED_AT_ONCE)
+        blocks = [slice(start, start + _COPIED_AT_ONCE + 1) for start in starts]
+        areas, fell, only_fell = zip(*(_trapezoids(x[b], y[b]) for b in blocks), strict=True)
+        area, falls, only_falls = sum(areas), any(fell), all(only_fell)
     else:
-        forwards = _for_kernel(x)
-        starts, stops = forwards[:-1], forwards[1:]
-    area, falls, only_falls = sum_trapezoids(starts, stops, _for_kernel(y))
+        area, falls, only_falls = _trapezoids(x, y)
     if falls and not only_falls:
         widths = _widths(x)
         turns = ~(widths <= 0) if widths[np.argmax(widths != 0)] < 0 else ~(widths >= 0)
@@ -50,6 +49,22 @@ def area_under(x: Array, y: Array, x_name: str) -> float:
             "It must only rise or only fall."
         )
     return float(-area if falls else area)
+
+
+def _has_no_gaps(values: Array) -> bool:
+    return abs(values.strides[0]) == values.itemsize
+
+
+def _trapezoids(x: Array, y: Array) -> tuple[float, bool, bool]:
+    if not _fits_float64(x):
+        starts, stops = np.zeros(len(x) - 1), _widths(x)
+    elif y.strides[0] < 0:  # Precision-recall and DET curves are reversed views: spare the copies.
+        backwards, y = _for_kernel(x[::-1]), y[::-1]
+        starts, stops = backwards[1:], backwards[:-1]
+    else:
+        forwards = _for_kernel(x)
+        starts, stops = forwards[:-1], forwards[1:]
+    return sum_trapezoids(starts, stops, _for_kernel(y))
 
 
 def _coordinates(values: ArrayLike, name: str) -> Array:

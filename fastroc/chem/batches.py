@@ -7,11 +7,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from fastroc.chem.jobs import worker_count
 from fastroc.chem.molecules import Molecules
 from fastroc.chem.parsing import UnparsedWarning, require_rdkit
 from fastroc.inputs.errors import warn
-from fastroc.inputs.options import check_switch
-from fastroc.kernels.runtime import thread_count
 from fastroc.progress import Progress
 
 Result = TypeVar("Result")
@@ -66,10 +65,10 @@ def run_batches(
     progress: bool | str,
 ) -> dict[int, str]:
     """Call `keep` with each batch's rows and result, in order. Returns the failures by row."""
-    check_switch("progress", progress)
+    n_workers = worker_count(n_jobs, progress)
     failures: dict[int, str] = {}
     with Progress(label, len(structures), progress) as bar:
-        for rows, (result, failed) in _results(work, structures, thread_count(n_jobs)):
+        for rows, (result, failed) in _results(work, structures, n_workers):
             keep(rows, result)
             failures.update({rows.start + row: reason for row, reason in failed.items()})
             bar.advance(rows.stop - rows.start)

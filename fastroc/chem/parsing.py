@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 
 Result = TypeVar("Result")
 
-LONGEST_SMILES = 10_000
+LONGEST_SMILES = 20_000
+MOST_ATOMS = 2_000  # Scaffolds and atom pairs cost the cube of this.
 # RDKit stops at a space or a line break and drops stray characters at the ends, keeping the rest.
 _ONE_SMILES = re.compile(r"[!-~]+([ \t]+\|.*\|)?")
 _LOG_PREFIX = re.compile(r"^\[[\d:]+\] (SMILES Parse Error: |ERROR: )?")
@@ -49,8 +50,9 @@ def _molecule(chem: Any, structure: Any) -> Any:
     if structure is None:
         raise ValueError("the structure is missing")
     molecule = _parse(chem, structure) if isinstance(structure, str) else structure
-    if molecule.GetNumAtoms() == 0:
-        raise ValueError("the molecule has no atoms")
+    n_atoms = molecule.GetNumAtoms()
+    if not 0 < n_atoms <= MOST_ATOMS:
+        raise ValueError(f"the molecule has {n_atoms:,} atoms, and may have 1 to {MOST_ATOMS:,}")
     return molecule
 
 

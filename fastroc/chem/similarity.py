@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from fastroc.chem.jobs import worker_count
 from fastroc.chem.packed import MOST_BITS, Fingerprints
-from fastroc.inputs.options import check_switch
 from fastroc.kernels import similarity as kernels
-from fastroc.kernels.runtime import Array, run_tasks, thread_count
+from fastroc.kernels.runtime import Array, run_tasks
 from fastroc.progress import Progress
 
 Search = Callable[[Array, Array], None]
 
-_FEWEST_FOR_PLANES = 5  # Queries, to repay slicing the library.
+_FEWEST_FOR_PLANES = 6  # Queries, to repay slicing the library.
 _QUERY_BITS_AT_ONCE = 1 << 25
 # Costs are in word operations for one row, about a tenth of a nanosecond each.
 _SLICING_COST = 8
@@ -32,7 +32,7 @@ def max_similarity(
     may be memory-mapped, and is not copied. A library molecule that did not parse gets NaN; such
     a query raises, as do fingerprints made with differing settings.
     """
-    check_switch("progress", progress)
+    n_workers = worker_count(n_jobs, progress)
     library_words, query_words = _words("library", library), _words("queries", queries)
     if isinstance(queries, Fingerprints):
         queries.require_valid("The queries")
@@ -45,7 +45,7 @@ def max_similarity(
         )
     if len(query_words) == 0:
         raise ValueError("queries is empty. Pass at least one fingerprint to compare with.")
-    best = nearest_similarity(library_words, query_words, thread_count(n_jobs), progress)
+    best = nearest_similarity(library_words, query_words, n_workers, progress)
     if isinstance(library, Fingerprints):
         best[list(library.failures)] = np.nan
     return best

@@ -14,7 +14,7 @@ LONGEST_LINE = 1_000_000
 
 
 def numbered_lines(path: PathLike) -> Iterator[tuple[int, str]]:
-    """Each line, without its end. A byte that is not UTF-8 becomes U+FFFD, which no SMILES holds."""
+    """Each line, without its end. A byte that is not UTF-8 becomes U+FFFD, and fails a SMILES."""
     opener = gzip.open if Path(path).suffix.lower() == ".gz" else open
     try:
         with opener(path, "rt", encoding="utf-8-sig", errors="replace") as text:

@@ -28,6 +28,7 @@ WORD_STRIDE = BLOCK + LANES
 ADDED_AT_ONCE = 8
 MOST_DIGITS = 32
 
+_HELD_DIGITS = 5  # The lowest digits of a sum stay in registers.
 _LOW_BIT_OF_HALVES = np.uint64(1 | 1 << 32)
 _LOW_HALF = np.uint64((1 << 32) - 1)
 
@@ -94,7 +95,7 @@ def nearest_by_planes(
         nearest[:] = 0
         start = 0
         for query in range(len(sizes)):
-            size, n_digits = sizes[query], 3
+            size, n_digits = sizes[query], _HELD_DIGITS
             while size >> n_digits:
                 n_digits += 1
             stop = start + -(-size // ADDED_AT_ONCE) * ADDED_AT_ONCE
@@ -175,20 +176,45 @@ def _add_planes(
     planes: Array, places: Array, start: int, stop: int, n_digits: int, sums: Array
 ) -> None:
     """Count each row's bits among the planes at `places[start:stop]`, by carry-save adders."""
-    ones = twos = fours = repeat(unsigned(0), LANES)
-    for digit in range(3, n_digits):
+    ones = twos = fours = eights = sixteens = repeat(unsigned(0), LANES)
+    for digit in range(_HELD_DIGITS, n_digits):
         store(sums, digit * LANES, ones)
-    for at in range(start, stop, ADDED_AT_ONCE):
-        ones, twos, first = _add_four(planes, places, at, ones, twos)
-        ones, twos, second = _add_four(planes, places, at + 4, ones, twos)
-        fours, carry = _add(fours, first, second)
-        for digit in range(3, n_digits):
-            held = load(sums, digit * LANES, LANES)
-            store(sums, digit * LANES, held ^ carry)
-            carry = held & carry
-    store(sums, 0, ones)
-    store(sums, LANES, twos)
-    store(sums, 2 * LANES, fours)
+    rest = stop - (stop - start) % 32
+    for at in range(start, rest, 32):
+        ones, twos, fours, a = _add_eight(planes, places, at, ones, twos, fours)
+        ones, twos, fours, b = _add_eight(planes, places, at + 8, ones, twos, fours)
+        eights, first = _add(eights, a, b)
+        ones, twos, fours, a = _add_eight(planes, places, at + 16, ones, twos, fours)
+        ones, twos, fours, b = _add_eight(planes, places, at + 24, ones, twos, fours)
+        eights, second = _add(eights, a, b)
+        sixteens, carry = _add(sixteens, first, second)
+        _carry_into(sums, n_digits, carry)
+    for at in range(rest, stop, ADDED_AT_ONCE):
+        ones, twos, fours, carry = _add_eight(planes, places, at, ones, twos, fours)
+        eights, carry = eights ^ carry, eights & carry
+        sixteens, carry = sixteens ^ carry, sixteens & carry
+        _carry_into(sums, n_digits, carry)
+    _store_pair(sums, 0, LANES, (ones, twos))
+    _store_pair(sums, 2 * LANES, LANES, (fours, eights))
+    store(sums, 4 * LANES, sixteens)
+
+
+@helper
+def _carry_into(sums: Array, n_digits: int, carry: Lanes) -> None:
+    for digit in range(_HELD_DIGITS, n_digits):
+        held = load(sums, digit * LANES, LANES)
+        store(sums, digit * LANES, held ^ carry)
+        carry = held & carry
+
+
+@helper
+def _add_eight(
+    planes: Array, places: Array, at: int, ones: Lanes, twos: Lanes, fours: Lanes
+) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    ones, twos, first = _add_four(planes, places, at, ones, twos)
+    ones, twos, second = _add_four(planes, places, at + 4, ones, twos)
+    fours, carry = _add(fours, first, second)
+    return ones, twos, fours, carry
 
 
 @helper

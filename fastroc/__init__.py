@@ -7,7 +7,20 @@ __version__ = "0.1.0"
 
 # Names resolve on first use, so that `import fastroc` loads not even NumPy.
 _EXPORTS = {
-    "fastroc.inference": ["Curve", "Estimate", "Evaluation", "evaluate"],
+    "fastroc.inference": [
+        "Band",
+        "Comparison",
+        "Curve",
+        "DelongTest",
+        "Difference",
+        "Estimate",
+        "Evaluation",
+        "Targets",
+        "compare",
+        "delong_test",
+        "evaluate",
+        "evaluate_targets",
+    ],
     "fastroc.metrics": [
         "accuracy_score",
         "auc",

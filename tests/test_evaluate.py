@@ -175,7 +175,7 @@ def test_large_integers_stay_exact_beside_missing_ones():
         ({"y_score": S[:7]}, "y_true has 8 rows but y_score has 7"),
         ({"y_true": [], "y_score": []}, "y_true is empty"),
         ({"y_true": [1] * 8}, "no negative rows"),
-        ({"y_true": ["a"] * 8}, "only the class 'a'"),
+        ({"y_true": ["a"] * 8, "pos_label": "a"}, "no negative rows"),
         ({"y_true": [None] * 8}, "no label on any row"),
         ({"y_true": [*Y[:7], 2]}, "two classes.*row 7"),
         ({"y_true": S, "y_score": Y}, "class labels.*row 0"),

@@ -11,7 +11,7 @@ from sklearn import metrics as sk
 from fastroc import evaluate
 from fastroc.inference.jackknife import acceleration
 from fastroc.inference.model import rank_model
-from fastroc.inputs.cases import read_cases
+from fastroc.inputs.cases import Column, read_cases
 from fastroc.ranking.registry import METRICS, parse
 from tests.strategies import ORDINARY_WEIGHTS, problems
 
@@ -46,7 +46,7 @@ def test_acceleration_equals_that_of_leaving_out_each_row(name, stratified, weig
     else:
         influence = -np.array([value(np.delete(y, i), np.delete(s, i), name) for i in range(60)])
     expected = skewness([influence[:17], influence[17:]] if stratified else [influence])
-    model = rank_model(read_cases(y, s, w, None, True, "raise", None), 0.5, None)
+    model = rank_model(*read_cases(y, [Column(s)], w), 0.5)
     found = acceleration(model, parse(name), stratified)
     assert found == pytest.approx(expected, abs=1e-5 if weighted else 1e-10)
 

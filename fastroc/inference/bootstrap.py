@@ -4,8 +4,8 @@ Batches of replicates have their own random streams, so the numbers depend on ne
 nor the metrics asked for, and a longer run begins with the replicates of a shorter one.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,30 +18,24 @@ from fastroc.inference.layout import (
 )
 from fastroc.inference.model import Model, confusion_of
 from fastroc.inference.options import Resampling
+from fastroc.kernels.multinomial import Cells
 from fastroc.kernels.poisson import LARGEST_SIZE, poisson_tables
-from fastroc.kernels.resampling import (
-    FIRST_METRIC,
-    FP_MARK,
-    NEGATIVES,
-    NEXT_FP_MARK,
-    POSITIVES,
-    TP_MARK,
-    ClassRows,
-    draw_units,
-    resample_table,
-    sweep_rows,
-)
+from fastroc.kernels.random import STREAM_WORDS
+from fastroc.kernels.resampling import Layout, Outputs, draw_units, resample_table, sweep_rows
 from fastroc.kernels.runtime import Array, run_tasks, thread_count
 from fastroc.kernels.sweep import BATCH
 from fastroc.progress import Progress
 from fastroc.ranking.confusion import Confusion
 from fastroc.ranking.registry import Metric, RankingMetric
+from fastroc.ranking.table import count_dtype
 
 # Work is reckoned in small cells drawn for one batch, each of which takes about ten nanoseconds.
 _LARGE_CELL_WORK = 100
-_ROW_WORK = 4
+ROW_WORK = 2
 _WORK_PER_THREAD = 20_000
 _WORK_PER_TASK = 4_000_000  # Keeps the progress bar moving and Ctrl-C prompt.
+
+Batches = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -61,101 +55,160 @@ class Bootstrap:
     """Draws replicates by one set of options."""
 
     options: Resampling
-    n_jobs: int | None
-    show_progress: bool | str
+    n_jobs: int | None = None
+    show_progress: bool | str = "auto"
 
-    def replicates(self, model: Model, metrics: list[Metric]) -> Replicates:
+    def replicates(self, models: Sequence[Model], metrics: list[Metric]) -> list[Replicates]:
+        """Several models must be models with rows, on the same units: they share each draw."""
         ranking = [metric for metric in metrics if isinstance(metric, RankingMetric)]
-        results = np.zeros((FIRST_METRIC + len(ranking), self._n_batches * BATCH))
-        if self.options.n_resamples and model.classes is None:
-            self._draw_cells(model, ranking, results)
-        elif self.options.n_resamples and model.classes is not None:
-            self._draw_rows(model, model.classes, ranking, results)
-        results = results[:, : self.options.n_resamples]
-        return Replicates(
-            {
-                metric: metric.within_bounds(values)
-                for metric, values in zip(ranking, results[FIRST_METRIC:], strict=True)
-            },
-            confusion_of(*results[[POSITIVES, NEGATIVES, TP_MARK, FP_MARK]]),
-        )
-
-    @property
-    def _n_batches(self) -> int:
-        return -(-self.options.n_resamples // BATCH)
-
-    def _seeds(self) -> tuple[int, int]:
-        """One for the replicates, and one for splitting the threshold's cell."""
-        words = np.random.SeedSequence(self.options.seed).generate_state(2, np.uint64)
-        return int(words[0]) >> 1, int(words[1])
-
-    def _draw_cells(self, model: Model, metrics: list[RankingMetric], results: Array) -> None:
-        layout, dtype = table_layout(model.counts), model.counts.tp.dtype
-        sweeps, tables = compile_sweeps(metrics, dtype), poisson_tables()
-        (seed, split_seed), stratified = self._seeds(), self.options.stratified
-        (tp, fp), fp_bounds = model.called, layout.negatives.bounds
-        split = int(fp_bounds.searchsorted(fp, "right")) - 1
-        marks = int(layout.positives.bounds.searchsorted(tp)), split, split + 1
-
-        def draw(batches: tuple[int, int]) -> None:
-            scratch = new_scratch(layout, len(metrics), dtype)
-            resample_table(
-                layout, marks, sweeps, tables, seed, stratified, batches, scratch, results
+        layouts = [table_layout(model.counts) for model in models if self.options.n_resamples]
+        if not layouts:
+            nothing = np.empty(0)
+            none = Replicates(dict.fromkeys(ranking, nothing), Confusion(*[nothing] * 4))
+            return [none] * len(models)
+        marks = [
+            _around(layout, model.called) for layout, model in zip(layouts, models, strict=True)
+        ]
+        drawn = self._draw(models, layouts, marks, ranking)
+        if models[0].classes is None:
+            self._split_at_threshold(layouts[0], models[0].called[1], drawn[0])
+        kept = slice(self.options.n_resamples)
+        return [
+            Replicates(
+                {m: m.within_bounds(row[kept]) for m, row in zip(ranking, out.values, strict=True)},
+                confusion_of(*out.totals[:, kept], *out.called[:, kept]),
             )
-
-        n_large = int(np.count_nonzero(np.diff(fp_bounds) > LARGEST_SIZE))
-        self._run(draw, len(model.counts.cuts) + len(fp_bounds) + _LARGE_CELL_WORK * n_large)
-
-        # Splitting the threshold's cell only now leaves all else as it is without a threshold.
-        if fp > fp_bounds[split]:
-            share = (fp - fp_bounds[split]) / (fp_bounds[split + 1] - fp_bounds[split])
-            in_cell = (results[NEXT_FP_MARK] - results[FP_MARK]).astype(np.int64)
-            results[FP_MARK] += np.random.default_rng(split_seed).binomial(in_cell, share)
-
-    def _draw_rows(
-        self,
-        model: Model,
-        classes: tuple[ClassRows, ClassRows],
-        metrics: list[RankingMetric],
-        results: Array,
-    ) -> None:
-        layout, tables = table_layout(model.counts), poisson_tables()
-        sweeps, (seed, _) = compile_sweeps(metrics, np.dtype(float)), self._seeds()
-        sizes = [len(rows.units) for rows in classes]
-        strata = [
-            single_units(size) for size in (sizes if self.options.stratified else [sum(sizes)])
+            for out in drawn
         ]
 
-        def draw(batches: tuple[int, int]) -> None:
-            scratch = new_scratch(layout, len(metrics), np.dtype(float))
-            left = np.empty(2 * BATCH, model.counts.tp.dtype)
-            counts = [block_counts(units, left.dtype) for units in strata]
-            multiplicities = np.empty(sum(sizes) * BATCH, np.uint8)
-            for batch in range(*batches):
-                for stratum, units in enumerate(strata):
-                    drawn, number = (
-                        multiplicities[stratum * sizes[0] * BATCH :],
-                        2 * batch + stratum,
-                    )
-                    draw_units(
-                        units, tables, seed, number, scratch.stream, left, counts[stratum], drawn
-                    )
-                sweep_rows(layout, classes, multiplicities, sweeps, batch, scratch, results)
+    def at_most(self, n_resamples: int) -> "Bootstrap":
+        fewer = min(n_resamples, self.options.n_resamples)
+        return replace(self, options=replace(self.options, n_resamples=fewer))
 
-        self._run(draw, _ROW_WORK * sum(sizes))
+    def running_counts(self, model: Model, tp: Array, fp: Array) -> tuple[Array, Array]:
+        """What the running counts `tp` and `fp` of `model.counts` become, a row a replicate."""
+        layout = table_layout(model.counts)
+        marks = layout.positives.bounds.searchsorted(tp), layout.negatives.bounds.searchsorted(fp)
+        (out,) = self._draw([model], [layout], [marks], [])
+        return out.tp[:, : self.options.n_resamples].T, out.fp[:, : self.options.n_resamples].T
 
-    def _run(self, draw: Callable[[tuple[int, int]], None], batch_work: int) -> None:
-        n_batches = self._n_batches
+    def multiplicities(self, strata: list[Cells], batches: Batches) -> Iterator[tuple[int, Array]]:
+        """For each batch, how often each unit is drawn: BATCH bytes a unit, in one reused array."""
+        sizes = [int(units.bounds[-1]) for units in strata]
+        stream, tables, (seed, _) = np.empty(STREAM_WORDS, np.uint64), poisson_tables(), self._seeds
+        left = np.empty(2 * BATCH, count_dtype(sum(sizes)))
+        counts = [block_counts(units, left.dtype) for units in strata]
+        drawn = np.empty(sum(sizes) * BATCH, np.uint8)
+        for batch in range(*batches):
+            for stratum, units in enumerate(strata):
+                part, number = drawn[stratum * sizes[0] * BATCH :], 2 * batch + stratum
+                draw_units(units, tables, seed, number, stream, left, counts[stratum], part)
+            yield batch, drawn
+
+    def strata(self, model: Model) -> list[Cells]:
+        n_positive = int(model.counts.n_positive)
+        sizes = (
+            [n_positive, model.n_units - n_positive] if self.options.stratified else [model.n_units]
+        )
+        return [single_units(size) for size in sizes]
+
+    def run(self, draw: Callable[[Batches], None], batch_work: int) -> None:
+        """Call `draw` on ranges of batches that cover all the replicates, on threads."""
+        n_batches = self.n_batches
         work = n_batches * (batch_work + 3 * _LARGE_CELL_WORK)
         n_threads = min(thread_count(self.n_jobs), 1 + work // _WORK_PER_THREAD)
-        n_tasks = min(n_batches, n_threads * (1 + work // (n_threads * _WORK_PER_TASK)))
-        edges = [task * n_batches // n_tasks for task in range(n_tasks + 1)]
-        # Drawing nothing compiles the kernels here, where Ctrl-C reaches and the bar is not timing.
-        draw((0, 0))
-        with Progress("Resampling", n_batches, self.show_progress) as progress:
+        n_tasks = min(n_batches - 1, n_threads * (1 + work // (n_threads * _WORK_PER_TASK)))
+        edges = [1 + task * (n_batches - 1) // max(n_tasks, 1) for task in range(n_tasks + 1)]
+        # The first batch compiles the kernels here, where Ctrl-C reaches and no bar is timing.
+        draw((0, 1))
+        with Progress("Resampling", n_batches - 1, self.show_progress) as progress:
 
             def draw_and_report(task: int) -> None:
                 draw((edges[task], edges[task + 1]))
                 progress.advance(edges[task + 1] - edges[task])
 
             run_tasks(draw_and_report, range(n_tasks), n_threads)
+
+    @property
+    def n_batches(self) -> int:
+        return -(-self.options.n_resamples // BATCH)
+
+    @property
+    def _seeds(self) -> tuple[int, int]:
+        """One for the replicates, and one for splitting the threshold's cell."""
+        words = np.random.SeedSequence(self.options.seed).generate_state(2, np.uint64)
+        return int(words[0]) >> 1, int(words[1])
+
+    def _draw(
+        self,
+        models: Sequence[Model],
+        layouts: list[Layout],
+        marks: list[tuple[Array, Array]],
+        metrics: list[RankingMetric],
+    ) -> list[Outputs]:
+        def rows(count: int) -> Array:
+            return np.zeros((count, self.n_batches * BATCH))
+
+        outputs = [
+            Outputs(rows(len(metrics)), rows(2), rows(2), tp, rows(len(tp)), fp, rows(len(fp)))
+            for tp, fp in marks
+        ]
+        if models[0].classes is None:
+            self._draw_cells(layouts[0], models[0].counts.tp.dtype, metrics, outputs[0])
+        else:
+            self._draw_rows(models, layouts, metrics, outputs)
+        return outputs
+
+    def _draw_cells(
+        self,
+        layout: Layout,
+        dtype: np.dtype[np.generic],
+        metrics: list[RankingMetric],
+        out: Outputs,
+    ) -> None:
+        sweeps, tables, (seed, _) = compile_sweeps(metrics, dtype), poisson_tables(), self._seeds
+        stratified = self.options.stratified
+
+        def draw(batches: Batches) -> None:
+            scratch = new_scratch(layout, len(metrics), dtype)
+            resample_table(layout, sweeps, tables, seed, stratified, batches, scratch, out)
+
+        sizes = np.diff(layout.negatives.bounds)
+        n_large = int(np.count_nonzero(sizes > LARGEST_SIZE))
+        self.run(draw, len(layout.fp_cells) + len(sizes) + _LARGE_CELL_WORK * n_large)
+
+    def _draw_rows(
+        self,
+        models: Sequence[Model],
+        layouts: list[Layout],
+        metrics: list[RankingMetric],
+        outputs: list[Outputs],
+    ) -> None:
+        sweeps, strata = compile_sweeps(metrics, np.dtype(float)), self.strata(models[0])
+
+        def draw(batches: Batches) -> None:
+            scratches = [new_scratch(layout, len(metrics), np.dtype(float)) for layout in layouts]
+            for batch, drawn in self.multiplicities(strata, batches):
+                for model, layout, scratch, out in zip(
+                    models, layouts, scratches, outputs, strict=True
+                ):
+                    assert model.classes is not None
+                    sweep_rows(layout, model.classes, drawn, sweeps, batch, scratch, out)
+
+        n_rows = sum(model.counts.n_positive + model.counts.n_negative for model in models)
+        self.run(draw, models[0].n_units + ROW_WORK * int(n_rows))
+
+    def _split_at_threshold(self, layout: Layout, fp: int, out: Outputs) -> None:
+        """Splitting the threshold's cell only now leaves all else as it is without a threshold."""
+        out.called[:] = out.tp[0], out.fp[0]
+        start = layout.negatives.bounds[out.fp_cells[0]]
+        if fp > start:
+            share = (fp - start) / (layout.negatives.bounds[out.fp_cells[1]] - start)
+            in_cell = (out.fp[1] - out.fp[0]).astype(np.int64)
+            out.called[1] += np.random.default_rng(self._seeds[1]).binomial(in_cell, share)
+
+
+def _around(layout: Layout, called: tuple[int, int]) -> tuple[Array, Array]:
+    """The positives' edge at the threshold, and the two edges of the negatives' cell around it."""
+    split = layout.negatives.bounds.searchsorted(called[1], "right") - 1
+    return layout.positives.bounds.searchsorted(called[:1]), np.array([split, split + 1])

@@ -1,27 +1,13 @@
 """`evaluate`: every metric of one model, with intervals, from one table."""
 
 from collections.abc import Iterable
-from dataclasses import replace
-from typing import Any, Literal
+from typing import Any
 
-import numpy as np
-
-from fastroc.inference.bootstrap import Bootstrap, Replicates
-from fastroc.inference.estimation import estimate_all
-from fastroc.inference.model import Model, rank_model
-from fastroc.inference.options import (
-    Resampling,
-    check_resampling,
-    resolve_seed,
-    resolve_stratify,
-)
-from fastroc.inference.results import Estimate, Evaluation
+from fastroc.inference.judging import entrants, judge_together
+from fastroc.inference.options import Options, Seed, Switch
+from fastroc.inference.results import Evaluation
 from fastroc.inputs.arrays import ArrayLike
 from fastroc.inputs.cases import read_cases
-from fastroc.inputs.options import check_switch
-from fastroc.inputs.scores import as_threshold
-from fastroc.ranking.corners import Ranking
-from fastroc.ranking.registry import CELL_SHARES, select
 
 
 def evaluate(
@@ -33,14 +19,15 @@ def evaluate(
     pos_label: Any = None,
     greater_is_better: bool = True,
     sample_weight: ArrayLike = None,
+    groups: ArrayLike = None,
     nan_policy: str = "raise",
     confidence_level: float = 0.95,
     method: str = "auto",
-    stratify: bool | Literal["auto"] = "auto",
+    stratify: Switch = "auto",
     n_resamples: int = 2000,
-    random_state: int | np.random.Generator | np.random.RandomState | None = 0,
+    random_state: Seed = 0,
     n_jobs: int | None = None,
-    progress: bool | Literal["auto"] = "auto",
+    progress: Switch = "auto",
     name: str = "model",
 ) -> Evaluation:
     """Judge one model's scores: its metrics with confidence intervals, and its curves.
@@ -54,9 +41,11 @@ def evaluate(
         pos_label: The positive class; needed unless the labels are 0 and 1, -1 and 1, or booleans.
         greater_is_better: False where low scores mark positives, as docking energies do.
         sample_weight: Sampling weights: rows are resampled, and keep their weights.
+        groups: Each row's scaffold, patient or the like. Whole groups are then resampled.
         nan_policy: For missing scores: "raise", "omit" the rows, or rank them "worst", tied.
         confidence_level: Of the intervals.
-        method: "auto", which keeps its coverage in small samples; "percentile"; or "bca".
+        method: "auto", which keeps its coverage in small samples; "percentile"; "bca"; or
+            "delong", for the AUC.
         stratify: Whether every resample keeps the number of rows in each class.
         n_resamples: Bootstrap replicates; 0 for values alone.
         random_state: The same seed gives the same numbers, on any number of threads.
@@ -67,52 +56,22 @@ def evaluate(
     Raises:
         ValueError: For bad input, naming the argument, the first bad row and the remedy.
     """
-    chosen = select(metrics, threshold is not None, weighted=sample_weight is not None)
-    threshold = None if threshold is None else as_threshold(threshold, y_score)
-    check_resampling(confidence_level, method, stratify, n_resamples, n_jobs)
-    check_switch("progress", progress)
-    seed = resolve_seed(random_state)
-
-    cases = read_cases(
-        y_true, y_score, sample_weight, pos_label, greater_is_better, nan_policy, n_jobs
-    )
-    n, n_positive = cases.labels.n, cases.labels.n_positive
-    stratified = resolve_stratify(stratify, min(n_positive, n - n_positive))
-    options = Resampling(float(confidence_level), method, stratified, int(n_resamples), seed)
-    model = rank_model(cases, threshold, n_jobs)
-    replicates = Bootstrap(options, n_jobs, progress).replicates(model, chosen)
-    return Evaluation(
-        name=str(name),
-        metrics=estimate_all(model, chosen, replicates, options),
-        n=n,
-        n_positive=n_positive,
-        omitted=cases.omitted,
-        n_omitted_positive=cases.n_omitted_positive,
-        n_ranked_last=cases.n_ranked_last,
-        pos_label=cases.pos_label,
-        greater_is_better=bool(greater_is_better),
-        nan_policy=nan_policy,
-        weighted=cases.weights is not None,
+    options = Options(
+        metrics=metrics,
         threshold=threshold,
-        confusion={} if threshold is None else _confusion_cells(model, replicates, options),
-        resampling=options,
-        ranking=Ranking.of(model.table, cases.scores),
+        pos_label=pos_label,
+        greater_is_better=greater_is_better,
+        sample_weight=sample_weight,
+        groups=groups,
+        nan_policy=nan_policy,
+        confidence_level=confidence_level,
+        method=method,
+        stratify=stratify,
+        n_resamples=n_resamples,
+        random_state=random_state,
+        n_jobs=n_jobs,
+        progress=progress,
     )
-
-
-def _confusion_cells(
-    model: Model, replicates: Replicates, options: Resampling
-) -> dict[str, Estimate]:
-    total = float(sum(model.confusion)) * model.weight_unit
-    shares = estimate_all(model, CELL_SHARES, replicates, options)
-    return {
-        cell: replace(
-            share,
-            value=float(count) * model.weight_unit,
-            low=share.low * total,
-            high=share.high * total,
-            standard_error=share.standard_error * total,
-            replicates=share.replicates * total,
-        )
-        for (cell, share), count in zip(shares.items(), model.confusion, strict=True)
-    }
+    models = entrants({name: y_score}, options, "y_score", indexed=False)
+    rows = read_cases(y_true, [models[0].column], sample_weight, pos_label, nan_policy, n_jobs)
+    return judge_together(models, rows, options)[0].evaluation

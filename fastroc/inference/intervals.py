@@ -52,3 +52,13 @@ def beta_quantile(mean: float, variance: float, level: float) -> float:
         return min(max(mean, 0.0), 1.0)
     rows = mean * (1 - mean) / variance
     return float(betaincinv(mean * rows, (1 - mean) * rows, level))
+
+
+def around(value: float, half_width: float, bounds: Interval) -> Interval:
+    return max(bounds[0], value - half_width), min(bounds[1], value + half_width)
+
+
+def two_sided_pvalue(t: float, degrees_of_freedom: float) -> float:
+    from scipy.special import stdtr
+
+    return float(2 * stdtr(degrees_of_freedom, -abs(t)))

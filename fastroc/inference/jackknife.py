@@ -1,6 +1,6 @@
 """Leave-one-out values for every row, from prefix sums, and BCa's acceleration from those."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -16,47 +16,62 @@ _SLIGHT = 1e-6  # Of a class's weight: small enough for a derivative, large enou
 
 
 def acceleration(model: Model, metric: Metric, stratified: bool) -> float:
-    """A sixth of the skewness of the rows' influence on the metric; 0 where they have none."""
-    classes = [_influence(model, metric, positive) for positive in (True, False)]
-    strata = classes if stratified else [tuple(map(np.concatenate, zip(*classes, strict=True)))]
+    """A sixth of the skewness of the units' influence on the metric; 0 where they have none."""
+    if model.classes is not None:
+        return _of_units(_unit_influence(model, metric), model, stratified)
+    classes = [_cell_influence(model, metric, positive) for positive in (True, False)]
+    together = [tuple(map(np.concatenate, zip(*classes, strict=True)))]
+    return _from_influence(classes if stratified else together)
+
+
+def paired_acceleration(first: Model, second: Model, metric: Metric, stratified: bool) -> float:
+    """The same for the difference between two models with the same units."""
+    influence = _unit_influence(first, metric) - _unit_influence(second, metric)
+    return _of_units(influence, first, stratified)
+
+
+def _of_units(influence: Array, model: Model, stratified: bool) -> float:
+    strata = np.split(influence, [int(model.counts.n_positive)] if stratified else [])
+    return _from_influence([(stratum, np.ones(len(stratum))) for stratum in strata])
+
+
+def _from_influence(strata: Sequence[tuple[Array, ...]]) -> float:
     second = third = 0.0
-    for influence, n_rows in strata:
-        size = n_rows.sum()
-        centred = (influence - np.average(influence, weights=n_rows)) * (size - 1) / size
-        second += np.sum(n_rows * centred**2)
-        third += np.sum(n_rows * centred**3)
+    for influence, n_units in strata:
+        size = n_units.sum()
+        centred = (influence - np.average(influence, weights=n_units)) * (size - 1) / size
+        second += np.sum(n_units * centred**2)
+        third += np.sum(n_units * centred**2 * centred)
     return float(third / (6 * second**1.5)) if second > 1e-28 else 0.0
 
 
-def _influence(model: Model, metric: Metric, positive: bool) -> tuple[Array, Array]:
-    """How far a row of one class raises the metric, and how many rows do just the same.
+def _unit_influence(model: Model, metric: Metric) -> Array:
+    """A group's influence is taken to be the sum of its rows'."""
+    assert model.classes is not None
+    influence = np.zeros(model.n_units)
+    for positive, rows in zip((True, False), model.classes, strict=True):
+        by_row = np.repeat(*_cell_influence(model, metric, positive)) * rows.weights
+        influence += np.bincount(rows.units, by_row, model.n_units)
+    return influence
+
+
+def _cell_influence(model: Model, metric: Metric, positive: bool) -> tuple[Array, Array]:
+    """How far a row of weight 1 in each cell of a class raises the metric, and the cell's rows.
 
     Removing a weighted row would shift the totals by its own amount, which prefix sums cannot
     follow, so its influence is its weight times the derivative: the infinitesimal jackknife.
     """
     total = model.table.n_positive if positive else model.table.n_negative
-    amount = -1.0 if model.classes is None else _SLIGHT * total
-    with np.errstate(invalid="ignore", divide="ignore"):
+    amount = _SLIGHT * total if model.weighted else -1.0
+    with np.errstate(all="ignore"):
         if isinstance(metric, RankingMetric):
             changed = with_added(model.table, metric, positive, amount)
-            n_rows = cell_sizes(model.counts, positive)
+            n_rows = model.counts.cell_sizes(positive)
         else:
             changed = _confusion_with_added(model.confusion, metric, positive, amount)
             size = model.counts.n_positive if positive else model.counts.n_negative
             n_rows = np.diff([0, model.called[not positive], size])
-    slopes = np.nan_to_num((changed - model.value(metric)) / amount, posinf=0, neginf=0)
-    if model.classes is None:
-        return slopes, n_rows
-    weights = model.classes[not positive].weights
-    return np.repeat(slopes, n_rows) * weights, np.ones(len(weights))
-
-
-def cell_sizes(table: RankTable, positive: bool) -> Array:
-    """A class's rows by cell: at each cut; for negatives, gap and tie in turn, then the rest."""
-    if positive:
-        return np.diff(table.tp)
-    edges = np.column_stack([table.fp_ahead, table.fp]).ravel()
-    return np.diff(edges, prepend=0, append=table.n_negative)
+    return np.nan_to_num((changed - model.value(metric)) / amount, posinf=0, neginf=0), n_rows
 
 
 def with_added(table: RankTable, metric: RankingMetric, positive: bool, amount: float) -> Array:

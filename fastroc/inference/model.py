@@ -1,12 +1,13 @@
 """One model's rows, reduced to what its estimates and replicates are made from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fastroc.inputs.cases import Cases
-from fastroc.inputs.labels import from_mask
+from fastroc.inputs.labels import Labels, from_mask
 from fastroc.inputs.scores import Scores, as_scores
 from fastroc.inputs.weights import check_classes_comparable
 from fastroc.kernels.resampling import ClassRows
@@ -21,6 +22,22 @@ from fastroc.ranking.table import RankTable
 _ROWS_IN_CACHE = 1 << 18
 
 
+class Units(NamedTuple):
+    """What is drawn where rows are shared or grouped. Stratified, the positives' come first."""
+
+    of_row: Array
+    total: int
+    are_groups: bool = False
+
+
+class ClassSize(NamedTuple):
+    """A class, measured in the units that are drawn."""
+
+    n_units: int  # Those that hold any of it.
+    effective: float  # The equal units that they are worth (Kish).
+    unit_weight: float  # What one more unit would add to the class.
+
+
 @dataclass(frozen=True)
 class Model:
     counts: RankTable  # Of rows.
@@ -29,6 +46,12 @@ class Model:
     confusion: Confusion  # Of weights, scaled as the table is.
     weight_unit: float = 1.0  # What a weight of 1 in the table stands for.
     classes: tuple[ClassRows, ClassRows] | None = None  # Where replicates need the rows.
+    n_units: int = 0
+    grouped: bool = False
+
+    @property
+    def weighted(self) -> bool:
+        return self.table is not self.counts
 
     def value(self, metric: Metric) -> float:
         if isinstance(metric, RankingMetric):
@@ -36,67 +59,94 @@ class Model:
         return float(metric.of(self.confusion))
 
     @cached_property
-    def effective_sizes(self) -> tuple[float, float]:
-        """The positives and negatives; with weights, the equal rows that they are worth (Kish)."""
-        if self.classes is None:
-            return self.counts.n_positive, self.counts.n_negative
-        positives, negatives = (rows.weights / rows.weights.max() for rows in self.classes)
-        return _kish(positives), _kish(negatives)
+    def sizes(self) -> list[ClassSize]:
+        """Of the positives, then the negatives."""
+        if self.classes is None or not (self.weighted or self.grouped):
+            return [
+                ClassSize(int(n), n, 1) for n in (self.counts.n_positive, self.counts.n_negative)
+            ]
+        return [self._size_of(rows) for rows in self.classes]
+
+    @property
+    def smaller_class(self) -> float:
+        return min(size.effective for size in self.sizes)
+
+    def _size_of(self, rows: ClassRows) -> ClassSize:
+        by_unit = np.bincount(rows.units, rows.weights) if self.grouped else rows.weights
+        n_units, total = int(np.count_nonzero(by_unit)), float(by_unit.sum())
+        effective = 1 / float(np.square(by_unit / total).sum())
+        # One giant group says little about the size of the next, so groups count by their mean.
+        return ClassSize(n_units, effective, total / (n_units if self.grouped else effective))
 
 
-def rank_model(cases: Cases, threshold: float | None, n_jobs: int | None) -> Model:
+def rank_model(
+    cases: Cases, threshold: Any = None, n_jobs: int | None = None, units: Units | None = None
+) -> Model:
+    if units is not None:
+        return _model_with_rows(cases, threshold, n_jobs, units)
     if cases.weights is not None:
-        return _weighted_model(cases, cases.weights, threshold, n_jobs)
+        return _model_with_rows(_by_weight(cases, cases.weights, n_jobs), threshold, n_jobs, None)
     table = rank_table(cases.labels, cases.scores, n_jobs=n_jobs)
-    tp, fp = _rows_called(table, cases.scores, threshold, n_jobs)
-    confusion = confusion_of(table.n_positive, table.n_negative, tp, fp)
-    return Model(table, table, (tp, fp), confusion)
+    return model_of_table(table, rows_called(table, cases.scores, threshold, n_jobs))
 
 
-def confusion_of(
-    positives: Array | float, negatives: Array | float, tp: Array | float, fp: Array | float
-) -> Confusion:
+def model_of_table(table: RankTable, called: tuple[int, int]) -> Model:
+    return Model(table, table, called, confusion_of(table.n_positive, table.n_negative, *called))
+
+
+def row_units(labels: Labels) -> Units:
+    """Each row as a unit of its own."""
+    positive = labels.mask()
+    positives_so_far = np.cumsum(positive)
+    after_the_positives = np.arange(labels.n_positive, labels.n_positive + labels.n)
+    of_row = np.where(positive, positives_so_far - 1, after_the_positives - positives_so_far)
+    return Units(of_row, labels.n)
+
+
+def confusion_of(positives: Any, negatives: Any, tp: Any, fp: Any) -> Confusion:
     positives, negatives, tp, fp = (np.asarray(x, float) for x in (positives, negatives, tp, fp))
     return Confusion(negatives - fp, fp, positives - tp, tp)
 
 
-def _weighted_model(
-    cases: Cases, weights: Array, threshold: float | None, n_jobs: int | None
-) -> Model:
-    # Tied rows go by weight, so that neither sums nor draws depend on the order they came in.
-    n_threads = threads_for(len(weights), n_jobs)
-    order = stable_order(as_scores(weights, "sample_weight"), n_threads)
-    labels, scores = from_mask(cases.labels.mask()[order]), cases.scores.take(order)
-    weights, unit = near_one(weights[order])
-
-    positives, negatives = ordered_classes(labels, scores, n_threads)
-    tp, fp = positives.running_weights(weights), negatives.running_weights(weights)
-    check_classes_comparable(tp[-1], fp[-1])
-    counts = sorting.rank_table(positives.keys, negatives.keys, n_threads)
-    called = _rows_called(counts, scores, threshold, n_jobs)
-    units = np.arange(labels.n)
-    classes = (
-        ClassRows(units[: labels.n_positive], weights[positives.rows], called[0]),
-        ClassRows(units[labels.n_positive :], weights[negatives.rows], called[1]),
-    )
-    confusion = confusion_of(tp[-1], fp[-1], tp[called[0]], fp[called[1]])
-    return Model(counts, weigh(counts, tp, fp), called, confusion, unit, classes)
-
-
-def _rows_called(
-    counts: RankTable, scores: Scores, threshold: float | None, n_jobs: int | None
+def rows_called(
+    counts: RankTable, scores: Scores, threshold: Any, n_jobs: int | None
 ) -> tuple[int, int]:
     if threshold is None:
         return 0, 0
     tp = int(counts.tp[scores.count_called(scores.values_of(counts.cuts), threshold)])
-    n_threads = threads_for(len(scores.values) // 16, n_jobs)
     in_each_span = run_tasks(
         lambda span: scores.count_called(scores.values[slice(*span)], threshold),
         spans(len(scores.values), 1, _ROWS_IN_CACHE),
-        n_threads,
+        threads_for(len(scores.values) // 16, n_jobs),
     )
     return tp, sum(in_each_span) - tp
 
 
-def _kish(weights: Array) -> float:
-    return float(weights.sum() ** 2 / np.square(weights).sum())
+def _by_weight(cases: Cases, weights: Array, n_jobs: int | None) -> Cases:
+    """Tied rows then go by weight, so neither sums nor draws depend on the order they came in."""
+    order = stable_order(as_scores(weights, "sample_weight"), threads_for(len(weights), n_jobs))
+    labels = from_mask(cases.labels.mask()[order])
+    return replace(cases, labels=labels, scores=cases.scores.take(order), weights=weights[order])
+
+
+def _model_with_rows(
+    cases: Cases, threshold: Any, n_jobs: int | None, units: Units | None
+) -> Model:
+    """Without `units`, each row is one, numbered in ranked order."""
+    n, n_threads = cases.labels.n, threads_for(cases.labels.n, n_jobs)
+    weights, unit = (np.ones(n), 1.0) if cases.weights is None else near_one(cases.weights)
+    ordered = positives, negatives = ordered_classes(cases.labels, cases.scores, n_threads)
+    counts = sorting.rank_table(positives.keys, negatives.keys, n_threads)
+    model = model_of_table(counts, called := rows_called(counts, cases.scores, threshold, n_jobs))
+    if cases.weights is not None:
+        tp, fp = positives.running_weights(weights), negatives.running_weights(weights)
+        check_classes_comparable(tp[-1], fp[-1])
+        confusion = confusion_of(tp[-1], fp[-1], tp[called[0]], fp[called[1]])
+        model = Model(counts, weigh(counts, tp, fp), called, confusion, unit)
+    if units is None:
+        drawn = np.split(np.arange(n), [cases.labels.n_positive])
+    else:
+        drawn = [units.of_row.take(side.rows).astype(np.int64, copy=False) for side in ordered]
+    first, second = map(ClassRows, drawn, (weights.take(side.rows) for side in ordered), called)
+    n_units, grouped = (n, False) if units is None else units[1:]
+    return replace(model, classes=(first, second), n_units=n_units, grouped=grouped)

@@ -1,48 +1,117 @@
-"""The options that say how intervals are made."""
+"""The options that `evaluate` and the functions built on it share."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, TypedDict
 
 import numpy as np
 
-from fastroc.inputs.errors import invalid_option
+from fastroc.inputs.arrays import ArrayLike
+from fastroc.inputs.errors import invalid_option, listing
 from fastroc.inputs.options import check_choice, check_fraction, check_integer, check_switch
+from fastroc.ranking.registry import Metric, select
 
 MOST_RESAMPLES = 10_000_000
-METHODS = ("auto", "percentile", "bca")
+METHODS = ("auto", "percentile", "bca", "delong")
 # With fewer rows in a class, a free draw too often leaves it out altogether.
 _FEWEST_TO_DRAW_FREELY = 10
+
+Switch = bool | Literal["auto"]
+Seed = int | np.random.Generator | np.random.RandomState | None
+
+
+class Keywords(TypedDict, total=False):
+    """`evaluate`'s keywords, where there may be several models."""
+
+    metrics: str | Iterable[str] | None
+    threshold: float | Mapping[str, float] | None
+    pos_label: Any
+    greater_is_better: bool | Mapping[str, bool]
+    sample_weight: ArrayLike
+    groups: ArrayLike
+    nan_policy: str
+    confidence_level: float
+    method: str
+    stratify: Switch
+    n_resamples: int
+    random_state: Seed
+    n_jobs: int | None
+    progress: Switch
 
 
 @dataclass(frozen=True)
 class Resampling:
-    """How the replicates were drawn and the intervals made."""
+    """How a result's replicates were drawn and its intervals made."""
 
     confidence_level: float
     method: str
     stratified: bool
     n_resamples: int
     seed: int
+    n_groups: int | None = None  # None where rows were drawn.
 
 
-def check_resampling(
-    confidence_level: float, method: str, stratify: bool | str, n_resamples: int, n_jobs: int | None
-) -> None:
-    check_fraction("confidence_level", confidence_level)
-    check_choice("method", method, METHODS)
-    check_switch("stratify", stratify)
-    check_integer("n_resamples", n_resamples, 0, MOST_RESAMPLES)
-    if n_jobs is not None:
-        check_integer("n_jobs", n_jobs, -(1 << 16), 1 << 16)
-        if n_jobs == 0:
-            raise invalid_option("n_jobs", n_jobs, "a number of threads, or -1 for all")
+@dataclass(kw_only=True)
+class Options:
+    """The keywords, checked as far as that can be done without the rows."""
+
+    metrics: Any = None
+    threshold: Any = None
+    pos_label: Any = None
+    greater_is_better: Any = True
+    sample_weight: ArrayLike = None
+    groups: ArrayLike = None
+    nan_policy: str = "raise"
+    confidence_level: float = 0.95
+    method: str = "auto"
+    stratify: Switch = "auto"
+    n_resamples: int = 2000
+    random_state: Seed = 0
+    n_jobs: int | None = None
+    progress: Switch = "auto"
+
+    def __post_init__(self) -> None:
+        weighted, grouped = self.sample_weight is not None, self.groups is not None
+        self.chosen: list[Metric] = select(self.metrics, self.threshold is not None, weighted)
+        check_fraction("confidence_level", self.confidence_level)
+        check_choice("method", self.method, METHODS)
+        check_switch("stratify", self.stratify)
+        check_switch("progress", self.progress)
+        check_integer("n_resamples", self.n_resamples, 0, MOST_RESAMPLES)
+        if self.n_jobs is not None:
+            check_integer("n_jobs", self.n_jobs, -(1 << 16), 1 << 16)
+            if self.n_jobs == 0:
+                raise invalid_option("n_jobs", 0, "a number of threads, or -1 for all")
+        if self.method == "delong" and (weighted or grouped):
+            raise ValueError(
+                "method='delong' is for independent rows of equal weight, so it takes no "
+                f"{'groups' if grouped else 'sample_weight'}. Use method='auto'."
+            )
+        if grouped and self.stratify != "auto" and self.stratify:
+            raise ValueError("stratify=True cannot hold with groups, which are drawn whole.")
+        self.seed = _resolve_seed(self.random_state)
+
+    def resampling(self, smaller_class: int, n_groups: int | None = None) -> Resampling:
+        stratified = bool(self.stratify)
+        if self.stratify == "auto":
+            stratified = n_groups is None and smaller_class < _FEWEST_TO_DRAW_FREELY
+        level, n_resamples = float(self.confidence_level), int(self.n_resamples)
+        return Resampling(level, self.method, stratified, n_resamples, self.seed, n_groups)
+
+    def by_model(self, option: Literal["threshold", "greater_is_better"], names: list[str]) -> Any:
+        """An option's value for each model. One that a mapping omits ranks high scores first."""
+        given = getattr(self, option)
+        if not isinstance(given, Mapping):
+            return [given] * len(names)
+        given = {str(name): value for name, value in given.items()}
+        if unknown := [name for name in given if name not in names]:
+            raise ValueError(f"{option} names {listing(unknown)}; the models are {listing(names)}.")
+        if option == "threshold" and (lacking := [n for n in names if given.get(n) is None]):
+            raise ValueError(f"threshold has no value for {listing(lacking)}. Give each model one.")
+        return [given.get(name, True) for name in names]
 
 
-def resolve_stratify(stratify: bool | str, smaller_class: int) -> bool:
-    return smaller_class < _FEWEST_TO_DRAW_FREELY if stratify == "auto" else bool(stratify)
-
-
-def resolve_seed(random_state: Any) -> int:
+def _resolve_seed(random_state: Any) -> int:
     """A number that repeats the run, drawn from `random_state` if that is not one already."""
     if random_state is None or isinstance(random_state, np.random.Generator):
         return int(np.random.default_rng(random_state).integers(1 << 32))

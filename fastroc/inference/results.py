@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -13,15 +14,29 @@ import numpy as np
 
 import fastroc
 from fastroc.inference import display
-from fastroc.inference.curves import Curve
+from fastroc.inference.curves import Curve, Curves
 from fastroc.inference.options import Resampling
 from fastroc.inputs.cases import Omitted
 from fastroc.kernels.runtime import Array
-from fastroc.ranking.corners import Ranking
 from fastroc.ranking.registry import parse
 
 if TYPE_CHECKING:
     import pandas
+
+
+class Result(ABC):
+    """Prints its summary, in a terminal and in a notebook."""
+
+    __eq__, __hash__ = object.__eq__, object.__hash__  # Not a mapping's, which compares items.
+
+    @abstractmethod
+    def summary(self) -> display.Summary: ...
+
+    def __repr__(self) -> str:
+        return display.as_text(self.summary())
+
+    def _repr_html_(self) -> str:
+        return display.as_html(self.summary())
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -44,7 +59,7 @@ class Estimate:
 
     def to_dict(self) -> dict[str, Any]:
         """Every field but the replicates, with None for NaN."""
-        return {name: _strict(value) for name, value in self._columns().items()}
+        return {name: strict(value) for name, value in self._columns().items()}
 
     def _columns(self) -> dict[str, Any]:
         fields = {k: v for k, v in vars(self).items() if k not in ("replicates", "details")}
@@ -61,7 +76,7 @@ class Estimate:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
-class Evaluation(Mapping[str, Estimate]):
+class Evaluation(Result, Mapping[str, Estimate]):
     """One model's metrics, by name, with its curves and what they were measured on."""
 
     name: str
@@ -78,9 +93,7 @@ class Evaluation(Mapping[str, Estimate]):
     threshold: float | None
     confusion: dict[str, Estimate]  # The cells tn, fp, fn and tp; empty without a threshold.
     resampling: Resampling
-    ranking: Ranking = field(repr=False)
-
-    __eq__, __hash__ = object.__eq__, object.__hash__
+    curves: Curves | None  # None for a target that lacks a class.
 
     @property
     def n_omitted(self) -> int:
@@ -97,17 +110,23 @@ class Evaluation(Mapping[str, Estimate]):
     @cached_property
     def roc(self) -> Curve:
         """The false positive rate as x, and the true positive rate as y."""
-        return Curve(*self.ranking.roc())
+        return self._curves.roc()
 
     @cached_property
     def pr(self) -> Curve:
         """Recall as x, and precision as y."""
-        return Curve(*self.ranking.precision_recall())
+        return self._curves.precision_recall()
 
     @cached_property
     def enrichment(self) -> Curve:
         """The share of the rows screened as x, and the share of the positives found as y."""
-        return Curve(*self.ranking.enrichment())
+        return self._curves.enrichment()
+
+    @property
+    def _curves(self) -> Curves:
+        if self.curves is None:
+            raise ValueError("This target lacks a class, so it has no curves.")
+        return self.curves
 
     def __getitem__(self, name: str) -> Estimate:
         with contextlib.suppress(ValueError, KeyError):
@@ -131,13 +150,13 @@ class Evaluation(Mapping[str, Estimate]):
             "omitted": self.omitted._asdict(),
             "n_ranked_last": self.n_ranked_last,
             "greater_is_better": self.greater_is_better,
-            "threshold": _strict(self.threshold),
+            "threshold": strict(self.threshold),
             "metrics": {name: estimate.to_dict() for name, estimate in self.items()},
             "confusion_matrix": None if matrix is None else matrix.tolist(),
             "confusion": {name: cell.to_dict() for name, cell in self.confusion.items()},
         }
         options = {
-            "pos_label": _strict(self.pos_label),
+            "pos_label": strict(self.pos_label),
             "nan_policy": self.nan_policy,
             "weighted": self.weighted,
             **vars(self.resampling),
@@ -157,14 +176,12 @@ class Evaluation(Mapping[str, Estimate]):
         rows = [estimate._columns() for estimate in self.values()]
         return pandas.DataFrame(rows, pandas.Index(list(self), name="metric"))
 
-    def __repr__(self) -> str:
-        return display.as_text(display.summarise(self))
-
-    def _repr_html_(self) -> str:
-        return display.as_html(display.summarise(self))
+    def summary(self) -> display.Summary:
+        return display.of_evaluation(self)
 
 
-def _strict(value: Any) -> Any:
+def strict(value: Any) -> Any:
+    """A value as strict JSON can hold it."""
     if value is None or isinstance(value, int | str):
         return value
     if isinstance(value, Real | Decimal):

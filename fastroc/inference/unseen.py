@@ -19,33 +19,37 @@ _A_FEW = 3
 
 
 class Reach(NamedTuple):
-    """The most that one more row can lower a metric, and raise it."""
+    """The most that one more row, or group, can lower a metric, and raise it."""
 
     down: float
     up: float
 
 
-def reach_of_one_row(model: Model, metrics: list[Metric]) -> dict[Metric, Reach]:
-    totals = model.table.n_positive, model.table.n_negative
-    positive, negative = np.divide(totals, model.effective_sizes)  # The weight of a row.
+def share_of_a_unit(metric: Metric) -> float:
+    """The part of an unseen row, or group, to allow for.
+
+    A whole one gives Clopper and Pearson's exact interval, which covers more than it says. Where
+    credit is graded by rank, few rows come near the worst case.
+    """
+    return 0.8 if metric.counts_rows else 0.3
+
+
+def reach_of_one_unit(model: Model, metrics: list[Metric]) -> dict[Metric, Reach]:
+    positive, negative = (size.unit_weight for size in model.sizes)
     added = np.diag([negative, negative, positive, positive])
     with_one_more = Confusion(*(np.array(model.confusion)[:, None] + added))
-    shifts = {
-        metric: []
-        if isinstance(metric, RankingMetric)
-        else [*metric.of(with_one_more) - model.value(metric)]
-        for metric in metrics
-    }
-    values = {
-        metric: model.value(metric) for metric in metrics if isinstance(metric, RankingMetric)
+    values = {m: model.value(m) for m in metrics if isinstance(m, RankingMetric)}
+    shifts: dict[Metric, list[float]] = {
+        m: [] if isinstance(m, RankingMetric) else (m.of(with_one_more) - model.value(m)).tolist()
+        for m in metrics
     }
     sizes = (1, _A_FEW) if any(metric.counts_rows for metric in values) else (1,)
-    for is_positive, first, rows in itertools.product((True, False), (True, False), sizes):
-        weight = rows * (positive if is_positive else negative)
+    for is_positive, first, units in itertools.product((True, False), (True, False), sizes):
+        weight = units * (positive if is_positive else negative)
         table = _with_rows(model.table, is_positive, first, weight)
         for metric, value in values.items():
-            if rows == 1 or metric.counts_rows:
-                shifts[metric].append((metric.of(table) - value) / rows)
+            if units == 1 or metric.counts_rows:
+                shifts[metric].append((metric.of(table) - value) / units)
     return {metric: Reach(-min(0, *found), max(0, *found)) for metric, found in shifts.items()}
 
 
@@ -53,6 +57,7 @@ def _with_rows(table: RankTable, positive: bool, first: bool, weight: float) -> 
     """The table with `weight` more of a class, ranked first or last. Its cuts are not kept up."""
     tp, fp_ahead, fp, n_negative = table.tp, table.fp_ahead, table.fp, table.n_negative
     if tp.dtype.kind == "i":
+        weight = round(weight)
         dtype = count_dtype(int(table.n_positive + n_negative + weight))
         tp, fp_ahead, fp = (column.astype(dtype, copy=False) for column in (tp, fp_ahead, fp))
     more, none, everyone = (np.array([count], tp.dtype) for count in (weight, 0, n_negative))

@@ -1,6 +1,7 @@
-"""The rows that `evaluate` judges: read, checked, and rid of those that are left out."""
+"""The rows that are judged: read, checked, and rid of those that are left out."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +23,20 @@ from fastroc.inputs.weights import as_weights, check_not_negative
 from fastroc.kernels.runtime import Array
 
 
+class Column(NamedTuple):
+    """One model's scores as the user gave them, and what errors should call them."""
+
+    values: ArrayLike
+    argument: str = "y_score"
+    greater_is_better: bool = True
+
+
+class Truth(NamedTuple):
+    labels: Labels  # A row without a label counts as negative here.
+    unlabelled: Array | None
+    pos_label: Any
+
+
 class Omitted(NamedTuple):
     """How many rows were left out, by the first reason that applies."""
 
@@ -35,91 +50,145 @@ _NONE_OMITTED = Omitted()
 
 @dataclass(frozen=True)
 class Cases:
+    """One model's rows. Models that were read together have the same ones."""
+
     labels: Labels
     scores: Scores
     weights: Array | None
     pos_label: Any
+    rows: Array | None = None  # Their places among the user's rows; None if they are all of those.
     omitted: Omitted = _NONE_OMITTED
     n_omitted_positive: int = 0
     n_ranked_last: int = 0
 
+    @property
+    def has_both_classes(self) -> bool:
+        return 0 < self.labels.n_positive < self.labels.n
+
+    def of_rows(self, column: Array) -> Array:
+        """The entries of one of the user's columns that belong to these rows."""
+        return column if self.rows is None else column.take(self.rows)
+
 
 def read_cases(
     y_true: ArrayLike,
-    y_score: ArrayLike,
-    sample_weight: ArrayLike,
-    pos_label: Any,
-    greater_is_better: bool,
-    nan_policy: str,
-    n_jobs: int | None,
-) -> Cases:
-    if pos_label is not None:
-        check_label("pos_label", pos_label)
-    check_flag("greater_is_better", greater_is_better)
-    check_choice("nan_policy", nan_policy, ("raise", "omit", "worst"))
-    labels, unlabelled, pos_label = _read_labels(y_true, pos_label, n_jobs)
-    values, unscored = _vector_with_gaps(y_score, "y_score")
-    check_same_length(labels.n, len(values), "y_score")
-    weights = None
-    if sample_weight is not None:
-        weights = as_weights(sample_weight, labels.n)
-        check_not_negative(weights)
-
-    weightless = None if weights is None or weights.all() else weights == 0
-    if nan_policy != "raise" or unlabelled is not None or weights is not None:
-        unscored = missing_entries(values, unscored)
-    if unlabelled is None and weightless is None and unscored is None:
-        if weights is not None:
-            check_finite(values, "y_score")  # Now, while rows still have their places.
-        scores = as_scores(values, "y_score", greater_is_better)
-        return _with_both_classes(Cases(labels, scores, weights, pos_label))
-
-    nowhere = np.zeros(labels.n, bool)
-    unlabelled = nowhere if unlabelled is None else unlabelled
-    weightless = nowhere if weightless is None else weightless & ~unlabelled
-    kept = ~(unlabelled | weightless)
-    unscored = nowhere if unscored is None else unscored & kept
-    if nan_policy == "raise" and unscored.any():
-        raise missing_score(unscored, "y_score")
-    if kept.any() and unscored[kept].all():
-        raise ValueError("y_score is missing on every row that has a label. Check the scores.")
-    scores = _scores_where(values, kept & ~unscored, greater_is_better)
-    if nan_policy == "omit":
-        kept &= ~unscored
-    elif unscored.any():
-        scores = with_missing_last(scores, unscored[kept])
-    kept_labels = from_mask(labels.mask()[kept])
-    counts = (int(np.count_nonzero(rows)) for rows in (unlabelled, weightless, unscored & ~kept))
-    return _with_both_classes(
-        Cases(
-            kept_labels,
-            scores,
-            None if weights is None else weights[kept],
-            pos_label,
-            Omitted(*counts),
-            labels.n_positive - kept_labels.n_positive,
-            int(np.count_nonzero(unscored & kept)),
+    columns: Sequence[Column],
+    sample_weight: ArrayLike = None,
+    pos_label: Any = None,
+    nan_policy: str = "raise",
+    n_jobs: int | None = None,
+) -> list[Cases]:
+    """The rows of each model, with both classes among them."""
+    truth = read_truth(y_true, pos_label, n_jobs)
+    models = select_rows(truth, columns, sample_weight, nan_policy)
+    cases = models[0]
+    if cases.omitted.no_label == truth.labels.n:
+        raise ValueError("y_true has no label on any row. Pass rows of both classes.")
+    for each in models:
+        if each.n_ranked_last == each.labels.n and (each.n_ranked_last or each.omitted.no_score):
+            some = each.scores.name if each.n_ranked_last or len(models) == 1 else "A score"
+            raise ValueError(f"{some} is missing on every row that has a label. Check the scores.")
+    if not cases.has_both_classes:
+        absent = "negative" if cases.labels.n_positive else "positive"
+        after = f" once {sum(cases.omitted):,} are left out" if any(cases.omitted) else ""
+        raise ValueError(
+            f"y_true has no {absent} rows{after}, and a ranking cannot be judged on one class. "
+            "Pass rows of both classes."
         )
-    )
+    return models
 
 
 def read_complete_cases(
-    y_true: ArrayLike,
-    y_score: ArrayLike,
-    sample_weight: ArrayLike,
-    pos_label: Any,
-    greater_is_better: bool,
-) -> Cases:
-    """For functions that return a bare number, and so cannot say that rows were left out."""
-    cases = read_cases(y_true, y_score, sample_weight, pos_label, greater_is_better, "raise", None)
-    if cases.omitted.no_label:
+    y_true: ArrayLike, columns: Sequence[Column], sample_weight: ArrayLike, pos_label: Any
+) -> list[Cases]:
+    """For functions that return bare numbers, and so cannot say that rows were left out."""
+    models = read_cases(y_true, columns, sample_weight, pos_label)
+    if models[0].omitted.no_label:
         unlabelled = missing_entries(*_vector_with_gaps(y_true, "y_true"))
         assert unlabelled is not None
         raise ValueError(
             f"y_true has no label at {first_row(unlabelled)}. Drop those rows, or use "
             "fastroc.evaluate, which leaves them out and counts them."
         )
-    return cases
+    return models
+
+
+def read_truth(
+    y_true: ArrayLike, pos_label: Any, n_jobs: int | None = None, name: str = "y_true"
+) -> Truth:
+    """At most two classes, of which the positive one is known or may be absent."""
+    if pos_label is not None:
+        check_label("pos_label", pos_label)
+    values, missing = _vector_with_gaps(y_true, name)
+    if missing is None and pos_label in (None, 1) and (labels := zero_one_labels(values, n_jobs)):
+        return Truth(labels, None, True if values.dtype == bool else 1)
+    if (missing := missing_entries(values, missing)) is not None:
+        if missing.all():
+            return Truth(from_mask(~missing), missing, plain(pos_label))
+        values = np.where(missing, values[[np.argmin(missing)]], values)
+    classes = distinct_classes(values, name)
+    if len(classes) > 2:
+        first = class_mask(values, values[0])
+        others = ~(first | class_mask(values, values[np.argmin(first)]))
+        raise ValueError(
+            f"{name} must hold two classes, but holds {len(classes):,} ({listing(classes)}); a "
+            f"third first appears at {first_row(others)}. To judge one class against the rest, "
+            f"pass {name} == that_class."
+        )
+    if pos_label is None:
+        pos_label = implied_positive(classes, name)
+    elif len(classes) == 2:
+        check_positive_present(pos_label, classes, name)
+    positive = class_mask(values, pos_label)
+    labels = from_mask(positive if missing is None else positive & ~missing)
+    return Truth(labels, missing, plain(pos_label))
+
+
+def select_rows(
+    truth: Truth, columns: Sequence[Column], sample_weight: ArrayLike, nan_policy: str
+) -> list[Cases]:
+    """Leave out the rows with no label, no weight or, if so asked, no score from some model."""
+    check_choice("nan_policy", nan_policy, ("raise", "omit", "worst"))
+    labels, weights = truth.labels, None
+    if sample_weight is not None:
+        weights = as_weights(sample_weight, labels.n)
+        check_not_negative(weights)
+    # Otherwise a kernel finds NaN as it reads the scores, which saves a pass over them.
+    look_now = nan_policy != "raise" or truth.unlabelled is not None or weights is not None
+    read = [_read_column(column, labels.n, look_now) for column in columns]
+    weightless = None if weights is None or weights.all() else weights == 0
+    if truth.unlabelled is None and weightless is None and all(gaps is None for _, gaps in read):
+        all_scores = [as_scores(*column) for column, _ in read]
+        for scores in all_scores if look_now else []:
+            check_finite(scores.values, scores.name)
+        return [Cases(labels, scores, weights, truth.pos_label) for scores in all_scores]
+
+    nowhere = np.zeros(labels.n, bool)
+    unlabelled = nowhere if truth.unlabelled is None else truth.unlabelled
+    weightless = nowhere if weightless is None else weightless & ~unlabelled
+    wanted = ~(unlabelled | weightless)
+    unscored = [nowhere if gaps is None else gaps & wanted for _, gaps in read]
+    for column, gaps in zip(columns, unscored, strict=True):
+        if nan_policy == "raise" and gaps.any():
+            raise missing_score(gaps, column.argument)
+    dropped = np.any(unscored, axis=0) if nan_policy == "omit" else nowhere
+    kept = wanted & ~dropped
+    rows = np.flatnonzero(kept)
+    kept_labels = from_mask(labels.mask().take(rows))
+    omitted = Omitted(*(int(np.count_nonzero(some)) for some in (unlabelled, weightless, dropped)))
+    return [
+        Cases(
+            kept_labels,
+            _kept_scores(column, kept, gaps),
+            None if weights is None else weights.take(rows),
+            truth.pos_label,
+            rows,
+            omitted,
+            labels.n_positive - kept_labels.n_positive,
+            int(np.count_nonzero(gaps & kept)),
+        )
+        for (column, _), gaps in zip(read, unscored, strict=True)
+    ]
 
 
 def _vector_with_gaps(values: ArrayLike, name: str) -> tuple[Array, Array | None]:
@@ -127,60 +196,18 @@ def _vector_with_gaps(values: ArrayLike, name: str) -> tuple[Array, Array | None
     return as_vector(array, name), None if missing is None else missing.ravel()
 
 
-def _scores_where(values: Array, used: Array, greater_is_better: bool) -> Scores:
-    # Unused rows borrow a used row's score until the checks are done, so that errors name the
-    # row as the user counts it.
-    filled = (
-        np.where(used, values, values[[np.argmax(used)]]) if used.any() else np.zeros(len(used))
-    )
-    scores = as_scores(filled, "y_score", greater_is_better)
+def _read_column(column: Column, n_rows: int, look_for_nan: bool) -> tuple[Column, Array | None]:
+    check_flag("greater_is_better", column.greater_is_better)
+    values, gaps = _vector_with_gaps(column.values, column.argument)
+    check_same_length(n_rows, len(values), column.argument)
+    return column._replace(values=values), missing_entries(values, gaps) if look_for_nan else gaps
+
+
+def _kept_scores(column: Column, kept: Array, gaps: Array) -> Scores:
+    values, scored = column.values, kept & ~gaps
+    # Other rows borrow a score until the checks are done, so that errors name the user's row.
+    filled = np.where(scored, values, values[[np.argmax(scored)]]) if scored.any() else kept * 0.0
+    scores = as_scores(*column._replace(values=filled))
     check_finite(scores.values, scores.name)
-    return scores.take(used)
-
-
-def _read_labels(
-    y_true: ArrayLike, pos_label: Any, n_jobs: int | None
-) -> tuple[Labels, Array | None, Any]:
-    """The labels, the rows that have none (and count as negative here), and the positive class."""
-    truth, missing = _vector_with_gaps(y_true, "y_true")
-    if missing is None and pos_label in (None, 1) and (labels := zero_one_labels(truth, n_jobs)):
-        return labels, None, True if truth.dtype == bool else 1
-    if (missing := missing_entries(truth, missing)) is not None:
-        if missing.all():
-            raise ValueError("y_true has no label on any row. Pass rows of both classes.")
-        truth = np.where(missing, truth[[np.argmin(missing)]], truth)
-    classes = distinct_classes(truth, "y_true")
-    if len(classes) > 2:
-        first = class_mask(truth, truth[0])
-        others = ~(first | class_mask(truth, truth[np.argmin(first)]))
-        raise ValueError(
-            f"y_true must hold two classes, but holds {len(classes):,} ({listing(classes)}); a "
-            f"third first appears at {first_row(others)}. To judge one class against the rest, "
-            "pass y_true == that_class."
-        )
-    if len(classes) == 1:
-        raise _one_class(f"only the class {listing(classes)}")
-    if pos_label is None:
-        pos_label = implied_positive(classes, "y_true")
-    check_positive_present(pos_label, classes, "y_true")
-    positive = class_mask(truth, pos_label)
-    return (
-        from_mask(positive if missing is None else positive & ~missing),
-        missing,
-        plain(pos_label),
-    )
-
-
-def _with_both_classes(cases: Cases) -> Cases:
-    if cases.labels.n_positive in (0, cases.labels.n):
-        absent = "negative" if cases.labels.n_positive else "positive"
-        after = f" once {sum(cases.omitted):,} are left out" if any(cases.omitted) else ""
-        raise _one_class(f"no {absent} rows{after}")
-    return cases
-
-
-def _one_class(what_is_there: str) -> ValueError:
-    return ValueError(
-        f"y_true has {what_is_there}, and a ranking cannot be judged on one class. "
-        "Pass rows of both classes."
-    )
+    scores = replace(scores, values=scores.values[scored])
+    return with_missing_last(scores, gaps[kept]) if (gaps & kept).any() else scores

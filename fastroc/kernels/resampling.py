@@ -11,10 +11,6 @@ from fastroc.kernels.runtime import Array, Out, helper, kernel
 from fastroc.kernels.runtime.lanes import Lanes, call_at, cast, load, repeat, store, unsigned
 from fastroc.kernels.sweep import BATCH
 
-# The first rows of a result; each metric's row follows. For the threshold, the running counts
-# are taken at three marked cells: one of the positives', and two of the negatives'.
-POSITIVES, NEGATIVES, TP_MARK, FP_MARK, NEXT_FP_MARK, FIRST_METRIC = range(6)
-
 
 class Layout(NamedTuple):
     """A rank table as cells. Row k of the table is cell k of the positives."""
@@ -42,6 +38,18 @@ class Scratch(NamedTuple):
     states: Array  # A row for each metric; see batch_sweep.
 
 
+class Outputs(NamedTuple):
+    """What is kept of the replicates, with a column for each."""
+
+    values: Array  # A row for each metric.
+    totals: Array  # The positives, then the negatives.
+    called: Array  # The same, at or beyond the threshold. Only sweep_rows can know them.
+    tp_cells: Array  # For each of these cells, in order, `tp` gets the running count before it.
+    tp: Array
+    fp_cells: Array
+    fp: Array
+
+
 class ClassRows(NamedTuple):
     """One class's rows, best first."""
 
@@ -64,8 +72,22 @@ def _start_sweeps(scratch: Scratch) -> None:
 
 
 @helper
-def _sweep_block(layout: Layout, block: int, sweeps: Sweeps, scratch: Scratch) -> None:
+def _record(
+    counts: Array, cells: Cells, block: int, marked: Array, batch: int, rows: Array
+) -> None:
+    for mark in range(len(marked)):
+        slot = marked[mark] - cells.blocks[block]
+        if 0 <= slot <= _n_cells(cells, block):
+            store(rows[mark], batch * BATCH, cast(load(counts, slot * BATCH, BATCH), np.float64))
+
+
+@helper
+def _sweep_block(
+    layout: Layout, block: int, sweeps: Sweeps, scratch: Scratch, batch: int, out: Outputs
+) -> None:
     tp, fp, blocks = scratch.tp, scratch.fp, layout.positives.blocks
+    _record(tp, layout.positives, block, out.tp_cells, batch, out.tp)
+    _record(fp, layout.negatives, block, out.fp_cells, batch, out.fp)
     fp_cells = layout.fp_cells[blocks[block] : blocks[block + 1]]
     for metric in range(len(sweeps.addresses)):
         parameter, state = sweeps.parameters[metric], scratch.states[metric]
@@ -75,14 +97,14 @@ def _sweep_block(layout: Layout, block: int, sweeps: Sweeps, scratch: Scratch) -
 
 
 @helper
-def _finish_sweeps(scratch: Scratch, batch: int, results: Array) -> None:
+def _finish_sweeps(scratch: Scratch, batch: int, out: Outputs) -> None:
     for lane in range(BATCH):
         replicate = batch * BATCH + lane
-        results[POSITIVES, replicate] = scratch.totals[lane]
-        results[NEGATIVES, replicate] = scratch.totals[BATCH + lane]
+        out.totals[0, replicate] = scratch.totals[lane]
+        out.totals[1, replicate] = scratch.totals[BATCH + lane]
         for metric in range(len(scratch.states)):
             state = scratch.states[metric]
-            results[FIRST_METRIC + metric, replicate] = state[lane] / state[BATCH + lane]
+            out.values[metric, replicate] = state[lane] / state[BATCH + lane]
 
 
 @helper
@@ -93,24 +115,16 @@ def _accumulate(counts: Array, n_cells: int) -> None:
         store(counts, start, running)
 
 
-@helper
-def _record(counts: Array, cells: Cells, block: int, mark: int, batch: int, row: Array) -> None:
-    slot = mark - cells.blocks[block]
-    if 0 <= slot <= _n_cells(cells, block):
-        store(row, batch * BATCH, cast(load(counts, slot * BATCH, BATCH), np.float64))
-
-
 @kernel
 def resample_table(
     layout: Layout,
-    marks: tuple[int, int, int],
     sweeps: Sweeps,
     tables: PoissonTables,
     seed: int,
     stratify: bool,
     batches: tuple[int, int],
     scratch: Scratch,
-    results: Out,
+    out: Outputs,
 ) -> None:
     """Draw and sweep the replicates of `range(*batches)`."""
     stream, left = scratch.stream, scratch.left
@@ -129,10 +143,8 @@ def resample_table(
                 counts = scratch.fp if side else scratch.tp
                 draw_block(stream, tables, cells, block, left[side], counts)
                 _accumulate(counts, _n_cells(cells, block))
-                for mark in range(side, 2 * side + 1):
-                    _record(counts, cells, block, marks[mark], batch, results[TP_MARK + mark])
-            _sweep_block(layout, block, sweeps, scratch)
-        _finish_sweeps(scratch, batch, results)
+            _sweep_block(layout, block, sweeps, scratch, batch, out)
+        _finish_sweeps(scratch, batch, out)
 
 
 @kernel
@@ -174,13 +186,13 @@ def sweep_rows(
     sweeps: Sweeps,
     batch: int,
     scratch: Scratch,
-    results: Out,
+    out: Outputs,
 ) -> None:
     """Sweep the batch of replicates in which each unit is drawn `multiplicities` times."""
     for side in range(2):
         rows = classes[side]
         called = _add_rows(repeat(0.0, BATCH), rows, 0, rows.n_called, multiplicities)
-        store(results[TP_MARK + side], batch * BATCH, called)
+        store(out.called[side], batch * BATCH, called)
         total = _add_rows(called, rows, rows.n_called, len(rows.units), multiplicities)
         store(scratch.totals, side * BATCH, total)
     _start_sweeps(scratch)
@@ -194,5 +206,5 @@ def sweep_rows(
                 start, stop = bounds[slot - 1], bounds[slot]
                 running = _add_rows(running, classes[side], start, stop, multiplicities)
                 store(sums, slot * BATCH, running)
-        _sweep_block(layout, block, sweeps, scratch)
-    _finish_sweeps(scratch, batch, results)
+        _sweep_block(layout, block, sweeps, scratch, batch, out)
+    _finish_sweeps(scratch, batch, out)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from fastroc.inputs.arrays import ArrayLike
-from fastroc.inputs.cases import read_complete_cases
+from fastroc.inputs.cases import Column, read_complete_cases
 from fastroc.inputs.errors import invalid_option
 from fastroc.inputs.weights import check_classes_comparable
 from fastroc.kernels.runtime import Array
@@ -117,7 +117,8 @@ def enrichment_curve(
     Returns:
         `screened, found, thresholds`, at the curve's corners from (0, 0) to (1, 1).
     """
-    cases = read_complete_cases(y_true, y_score, None, pos_label, greater_is_better)
+    column = Column(y_score, greater_is_better=greater_is_better)
+    (cases,) = read_complete_cases(y_true, [column], None, pos_label)
     return Ranking.of(rank_table(cases.labels, cases.scores), cases.scores).enrichment()
 
 
@@ -159,7 +160,8 @@ def _value(
 ) -> float:
     if sample_weight is not None:
         check_takes_weights(metric)
-    cases = read_complete_cases(y_true, y_score, sample_weight, pos_label, greater_is_better)
+    column = Column(y_score, greater_is_better=greater_is_better)
+    (cases,) = read_complete_cases(y_true, [column], sample_weight, pos_label)
     table = rank_table(cases.labels, cases.scores, cases.weights)
     check_classes_comparable(table.n_positive, table.n_negative)
     return metric.of(table)

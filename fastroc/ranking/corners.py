@@ -24,18 +24,19 @@ class Ranking:
         return Ranking(replace(table, cuts=scores.scores_of(table.cuts)), bool(scores.flip))
 
     def roc(self) -> Points:
-        tp, fp, thresholds = self._corners()
+        tp, fp, thresholds = self.corners()
         return fp / fp[-1], tp / tp[-1], thresholds
 
     def precision_recall(self) -> Points:
-        tp, fp, thresholds = self._corners()
+        tp, fp, thresholds = self.corners()
         return tp / tp[-1], np.append(1.0, tp[1:] / (tp[1:] + fp[1:])), thresholds
 
     def enrichment(self) -> Points:
-        tp, fp, thresholds = self._corners()
+        tp, fp, thresholds = self.corners()
         return (tp + fp) / (tp[-1] + fp[-1]), tp / tp[-1], thresholds
 
-    def _corners(self) -> Points:
+    def corners(self) -> Points:
+        """The running counts tp and fp, and the thresholds."""
         table, best = self.table, np.inf if self.greater_is_better else -np.inf
         cuts = table.cuts if table.cuts.dtype.kind == "f" else table.cuts.astype(float)
         with np.errstate(over="ignore"):

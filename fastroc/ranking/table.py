@@ -23,6 +23,13 @@ class RankTable:
     def n_positive(self) -> float:
         return self.tp[-1].item()
 
+    def cell_sizes(self, positive: bool) -> Array:
+        """A class's rows by cell: at each cut; for negatives, gap and tie in turn, and the rest."""
+        if positive:
+            return np.diff(self.tp)
+        edges = np.column_stack([self.fp_ahead, self.fp]).ravel()
+        return np.diff(edges, prepend=0, append=self.n_negative)
+
 
 @dataclass(slots=True)
 class ScoreCounts:

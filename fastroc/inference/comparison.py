@@ -1,0 +1,156 @@
+"""`compare`: several models on the same rows and the same resamples."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+
+from fastroc.inference import delong, differences, display, intervals
+from fastroc.inference.differences import Difference
+from fastroc.inference.estimation import Estimator, from_replicates, too_little_spread
+from fastroc.inference.jackknife import paired_acceleration
+from fastroc.inference.judging import Judged, entrants, judge_together, named_models
+from fastroc.inference.options import Keywords, Options
+from fastroc.inference.results import Evaluation, Result
+from fastroc.inference.unseen import share_of_a_unit
+from fastroc.inputs.arrays import ArrayLike
+from fastroc.inputs.cases import read_cases
+from fastroc.inputs.errors import listing
+from fastroc.kernels.runtime import Array
+from fastroc.ranking.registry import Metric
+
+if TYPE_CHECKING:
+    import pandas
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison(Result, Mapping[str, Evaluation]):
+    """Each model's `Evaluation`, by name, and the differences between every pair."""
+
+    models: dict[str, Evaluation]
+    differences: list[Difference]
+
+    def difference(self, a: str, b: str, metric: str = "roc_auc") -> Difference:
+        """Model `a`'s metric minus model `b`'s."""
+        return differences.find(self.differences, a, b, metric)
+
+    def __getitem__(self, name: object) -> Evaluation:
+        if str(name) not in self.models:
+            raise KeyError(f"There is no model {name!r}, only {listing(self.models)}.")
+        return self.models[str(name)]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.models)
+
+    def __len__(self) -> int:
+        return len(self.models)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result in plain types, ready for strict JSON: None stands for NaN."""
+        each = {name: model.to_dict() for name, model in self.items()}
+        return next(iter(each.values())) | {
+            "models": {name: stored["models"][name] for name, stored in each.items()},
+            "differences": [found.to_dict() for found in self.differences],
+        }
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A row for each model and metric. `pandas.DataFrame(c.differences)` gives the rest."""
+        import pandas
+
+        return pandas.concat({name: m.to_pandas() for name, m in self.items()}, names=["model"])
+
+    def summary(self) -> display.Summary:
+        return display.of_comparison(self)
+
+
+def compare(
+    y_true: ArrayLike, scores: Mapping[str, ArrayLike], **options: Unpack[Keywords]
+) -> Comparison:
+    """Judge several models on the same rows, and test the difference between each pair.
+
+    Args:
+        y_true: Two classes. A row with a missing label is left out, and counted.
+        scores: Each model's scores by name, or a data frame with a column for each.
+        **options: As for `evaluate`. `greater_is_better` and `threshold` may be mappings by model.
+            Under `nan_policy="omit"`, a row that one model has not scored is left out for all.
+    """
+    checked = Options(**options)
+    models = entrants(named_models(scores, "scores"), checked, "scores")
+    columns, weights = [model.column for model in models], checked.sample_weight
+    rows = read_cases(
+        y_true, columns, weights, checked.pos_label, checked.nan_policy, checked.n_jobs
+    )
+    return comparison_of(judge_together(models, rows, checked), checked)
+
+
+def comparison_of(judged: list[Judged], options: Options) -> Comparison:
+    pairs = _Pairs({each.evaluation.name: each for each in judged}, options.n_jobs)
+    return Comparison(
+        {name: each.evaluation for name, each in pairs.judged.items()},
+        differences.all_pairs(list(pairs.judged), options.chosen, pairs.test),
+    )
+
+
+@dataclass(frozen=True)
+class _Pairs:
+    judged: dict[str, Judged]
+    n_jobs: int | None
+
+    def test(self, a: str, b: str, metric: Metric) -> Difference:
+        first, second = (self.judged[name].evaluation[metric.name] for name in (a, b))
+        paired = from_replicates(first.value - second.value, first.replicates - second.replicates)
+        one, other = self.judged[a].estimator, self.judged[b].estimator
+        if one is None or other is None:
+            return replace(differences.unpack(paired, a, b, metric), note=first.note)
+        method, level = one.method_for(metric), one.options.confidence_level
+        if method == "delong":
+            paired = replace(paired, standard_error=self._delong_error(a, b))
+        bare = differences.unpack(paired, a, b, metric)
+        if obstacle := one.obstacle(paired, method):
+            return replace(bare, note=obstacle)
+        bare = replace(bare, note=one.cautions(paired, method))
+        if method == "delong" and bare.standard_error == 0:
+            return differences.without_spread(bare, too_little_spread(method))
+        if method == "delong":
+            return differences.t_test(bare, bare.standard_error, math.inf, level, metric, method)
+
+        tested = _bootstrap_test(bare, one, other, metric)
+        if method == "beta":
+            return tested
+        defined = paired.replicates[~np.isnan(paired.replicates)]
+        if method == "percentile":
+            low, high = intervals.percentile(defined, level)
+        else:
+            skew = paired_acceleration(one.model, other.model, metric, one.options.stratified)
+            low, high = intervals.bca(bare.value, defined, skew, level)
+        if not low < high:
+            return replace(bare, pvalue=tested.pvalue, note=too_little_spread(method))
+        return replace(tested, low=low, high=high, method=method)
+
+    @cached_property
+    def _covariance(self) -> Array:
+        return delong.covariance([each.cases for each in self.judged.values()], self.n_jobs)[1]
+
+    def _delong_error(self, a: str, b: str) -> float:
+        contrast = np.array([(name == a) - (name == b) for name in self.judged])
+        variance = float(contrast @ self._covariance @ contrast)
+        return 0.0 if variance <= 1e-12 * self._covariance.max() else math.sqrt(variance)
+
+
+def _bootstrap_test(
+    bare: Difference, one: Estimator, other: Estimator, metric: Metric
+) -> Difference:
+    """A t test on the paired standard error.
+
+    Models that agree on every row seen may differ on the next, so the error is at least that of
+    part of one such row.
+    """
+    df = max(one.model.smaller_class - 1, 1)
+    unseen = math.sqrt(share_of_a_unit(metric)) * max(*one.reach[metric], *other.reach[metric])
+    error = max(bare.standard_error * math.sqrt(1 + 1 / df), unseen)
+    if error == 0:
+        return differences.without_spread(bare, too_little_spread("t"))
+    return differences.t_test(bare, error, df, one.options.confidence_level, metric)

@@ -1,0 +1,160 @@
+"""From rows to evaluations: the steps that `evaluate`, `compare` and `evaluate_targets` share."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fastroc.inference.bootstrap import Bootstrap, Replicates
+from fastroc.inference.curves import Curves
+from fastroc.inference.estimation import Estimator
+from fastroc.inference.model import Model, Units, rank_model, row_units
+from fastroc.inference.options import Options, Resampling
+from fastroc.inference.results import Estimate, Evaluation
+from fastroc.inputs.arrays import ArrayLike
+from fastroc.inputs.cases import Cases, Column
+from fastroc.inputs.errors import listing
+from fastroc.inputs.groups import encode_groups, renumbered
+from fastroc.inputs.scores import as_threshold
+from fastroc.inputs.tables import named_columns
+from fastroc.ranking.corners import Ranking
+from fastroc.ranking.registry import CELL_SHARES
+
+
+class Entrant(NamedTuple):
+    """A model as the user gave it."""
+
+    name: str
+    column: Column
+    threshold: Any
+
+
+@dataclass(frozen=True)
+class Judged:
+    """An evaluation, with what a comparison needs beside it."""
+
+    evaluation: Evaluation
+    cases: Cases
+    estimator: Estimator | None  # None where a class is absent.
+
+
+def entrants(
+    scores: Mapping[Any, ArrayLike], options: Options, argument: str, indexed: bool = True
+) -> list[Entrant]:
+    names = [str(name) for name in scores]
+    if len(set(names)) < len(names):
+        raise ValueError(f"{argument} repeats a name: {listing(names)}. Give each model its own.")
+    directions = options.by_model("greater_is_better", names)
+    thresholds = options.by_model("threshold", names)
+    return [
+        Entrant(
+            name,
+            Column(values, f"{argument}[{name!r}]" if indexed else argument, direction),
+            None if threshold is None else as_threshold(threshold, values),
+        )
+        for name, values, direction, threshold in zip(
+            names, scores.values(), directions, thresholds, strict=True
+        )
+    ]
+
+
+def named_models(scores: Any, argument: str) -> Mapping[Any, ArrayLike]:
+    if not (models := named_columns(scores, argument)):
+        raise ValueError(
+            f"{argument} must map each model's name to its scores, as in "
+            "{'forest': a, 'knn': b}, or be a data frame with a column for each."
+        )
+    return models
+
+
+def judge_together(models: list[Entrant], rows: list[Cases], options: Options) -> list[Judged]:
+    """Judge models that share their rows, on the same resamples."""
+    cases, units = rows[0], None
+    if options.groups is not None:
+        codes, _ = encode_groups(options.groups, "groups", cases.labels.n + sum(cases.omitted))
+        codes = renumbered(cases.of_rows(codes))
+        units = Units(codes, int(codes.max()) + 1, are_groups=True)
+    elif len(rows) > 1 and cases.has_both_classes:
+        units = row_units(cases.labels)
+    smaller_class = min(cases.labels.n_positive, cases.labels.n - cases.labels.n_positive)
+    resampling = options.resampling(
+        smaller_class, units.total if units and units.are_groups else None
+    )
+    return judge(models, rows, [units] * len(rows), resampling, options)
+
+
+def judge(
+    models: list[Entrant],
+    rows: list[Cases],
+    units: list[Units | None],
+    resampling: Resampling,
+    options: Options,
+) -> list[Judged]:
+    """Judge each model on its rows, all in one draw of the units."""
+    ranked = {
+        index: rank_model(cases, models[index].threshold, options.n_jobs, units[index])
+        for index, cases in enumerate(rows)
+        if cases.has_both_classes
+    }
+    bootstrap = Bootstrap(resampling, options.n_jobs, options.progress)
+    drawn = dict(zip(ranked, bootstrap.replicates([*ranked.values()], options.chosen), strict=True))
+    return [
+        judged(model, cases, ranked.get(index), drawn.get(index), bootstrap, options)
+        for index, (model, cases) in enumerate(zip(models, rows, strict=True))
+    ]
+
+
+def judged(
+    entrant: Entrant,
+    cases: Cases,
+    model: Model | None,
+    replicates: Replicates | None,
+    bootstrap: Bootstrap,
+    options: Options,
+) -> Judged:
+    estimator, curves, confusion = None, None, {}
+    if model is None or replicates is None:
+        absent = "negative" if cases.labels.n_positive else "positive"
+        note = f"Undefined, as there are no {absent} rows."
+        undefined = Estimate(value=math.nan, replicates=np.empty(0), note=note)
+        estimates = {metric.name: undefined for metric in options.chosen}
+    else:
+        cells = [] if entrant.threshold is None else CELL_SHARES
+        estimator = Estimator(model, [*options.chosen, *cells], replicates, bootstrap.options)
+        estimates = {metric.name: estimator.estimate(metric) for metric in options.chosen}
+        confusion = {
+            cell.name: _as_count(estimator.estimate(cell), cell.name, model) for cell in cells
+        }
+        curves = Curves(Ranking.of(model.table, cases.scores), model, bootstrap)
+    evaluation = Evaluation(
+        name=entrant.name,
+        metrics=estimates,
+        n=cases.labels.n,
+        n_positive=cases.labels.n_positive,
+        omitted=cases.omitted,
+        n_omitted_positive=cases.n_omitted_positive,
+        n_ranked_last=cases.n_ranked_last,
+        pos_label=cases.pos_label,
+        greater_is_better=bool(entrant.column.greater_is_better),
+        nan_policy=options.nan_policy,
+        weighted=cases.weights is not None,
+        threshold=entrant.threshold,
+        confusion=confusion,
+        resampling=bootstrap.options,
+        curves=curves,
+    )
+    return Judged(evaluation, cases, estimator)
+
+
+def _as_count(share: Estimate, cell: str, model: Model) -> Estimate:
+    total = float(sum(model.confusion)) * model.weight_unit
+    return replace(
+        share,
+        value=float(getattr(model.confusion, cell)) * model.weight_unit,
+        low=share.low * total,
+        high=share.high * total,
+        standard_error=share.standard_error * total,
+        replicates=share.replicates * total,
+    )

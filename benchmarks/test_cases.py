@@ -89,6 +89,8 @@ def _record(
     }
     costs = {name: peer.cost for name, peer in peers.items()}
     absences = {name: peer.absence for name, peer in peers.items() if peer.absence}
-    result = Result(case, ours.cost, costs, absences, disagreements)
+    readings = {case.ours.name: ours, **peers}
+    stages = {name: reading.stages for name, reading in readings.items() if reading.stages}
+    result = Result(case, ours.cost, costs, absences, disagreements, stages)
     measured.setdefault(section.key, []).append(result)
     return disagreements

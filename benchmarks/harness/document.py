@@ -14,7 +14,7 @@ from benchmarks.harness.report import render
 
 LIBRARIES = [
     *["fastroc-metrics", "numpy", "numba", "scikit-learn", "pandas", "polars"],
-    *["polars-ds", "rapidstats", "rocci", "scors"],
+    *["polars-ds", "rapidstats", "rocci", "scors", "rdkit", "numkong"],
 ]
 INTRODUCTION = f"""\
 # Benchmarks
@@ -31,7 +31,7 @@ outside the timing.
 over {timing.TIMED_ONCE_ABOVE:g} s a call is timed once. Peers run in a child process with a \
 time-out.
 - The ratio beside a peer's time is that time over fastroc's, from the same run: under 1x, the \
-peer wins. `≈` marks a time scaled up from fewer resamples.
+peer wins. `≈` marks a time scaled up from a part of the job.
 - Answers agree when values and curves match to {agreement.ROUNDING:g}, and the ends of intervals \
 to {agreement.STANDARD_ERRORS} Monte Carlo standard errors. A peer that ran fewer than \
 {agreement.FEWEST_RESAMPLES} resamples is compared on its value only.

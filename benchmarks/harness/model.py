@@ -30,6 +30,7 @@ class Contender:
     read: Callable[[Any], Answer]  # names the numbers in the call's output, untimed
     scale: float = 1.0  # where the call does a fraction of the job
     note: str = ""
+    stages: Callable[[Any], Mapping[str, float]] | None = None  # seconds by stage, in the output
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Reading:
     cost: float | None = None
     answer: Answer = field(default_factory=dict)
     absence: str = ""
+    stages: Mapping[str, float] = field(default_factory=dict)
 
 
 class Bound(Protocol):
@@ -100,3 +102,4 @@ class Result:
     peers: Mapping[str, float | None]
     absences: Mapping[str, str]
     disagreements: Mapping[str, str]
+    stages: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # by contender

@@ -13,7 +13,17 @@ def render(section: Section, results: Sequence[Result]) -> str:
     peers = list(dict.fromkeys(name for result in results for name in result.peers))
     header = ["case", "fastroc", *peers, "target", "goal", "answers"]
     table = _table(header, [_row(result, peers, section.unit) for result in results])
-    return "\n\n".join(filter(None, [table, "\n".join(_notes(results))]))
+    return "\n\n".join(filter(None, [table, _stages(results), "\n".join(_notes(results))]))
+
+
+def _stages(results: Sequence[Result]) -> str:
+    timed = [(r.case.name, *entry) for r in results for entry in r.stages.items()]
+    stages = list(dict.fromkeys(stage for _, _, seconds in timed for stage in seconds))
+    rows = [
+        [case, name, *(_amount(seconds[s], "seconds") if s in seconds else "" for s in stages)]
+        for case, name, seconds in timed
+    ]
+    return _table(["by stage", "", *stages], rows) if rows else ""
 
 
 def _grids(results: Sequence[Result]) -> str:

@@ -37,7 +37,7 @@ def time_ours(benchmark: Any, case: Case, directory: Path) -> Reading:
     else:
         output = call()  # also compiles or loads the kernels
         benchmark.pedantic(call, **_plan(_clock(call)[0])._asdict())
-    return Reading(benchmark.stats["min"], case.ours.read(output))
+    return _reading(case.ours, benchmark.stats["min"], output)
 
 
 def time_peer(peer: Contender, case: Case, directory: Path) -> Reading:
@@ -50,7 +50,13 @@ def time_peer(peer: Contender, case: Case, directory: Path) -> Reading:
         best = min(best, _clock(call)[0])  # warm now, so this is the first round
         rounds, iterations = _plan(best)
         best = min(best, _best(call, Plan(rounds - 1, iterations)))
-    return Reading(best * peer.scale, peer.read(output))
+    return _reading(peer, best, output)
+
+
+def _reading(contender: Contender, seconds: float, output: Any) -> Reading:
+    stages = contender.stages(output) if contender.stages else {}
+    scaled = {stage: spent * contender.scale for stage, spent in stages.items()}
+    return Reading(seconds * contender.scale, contender.read(output), stages=scaled)
 
 
 def column_inputs(case: Case, directory: Path) -> list[Any]:

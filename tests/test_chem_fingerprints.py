@@ -57,8 +57,8 @@ def test_bits_are_rdkits(kind, n_bits):
         (None, "missing"),
         (np.nan, "missing"),
         (Chem.Mol(), "0 atoms"),
-        pytest.param("C" * 2001, "2,001 atoms", id="many atoms"),
-        pytest.param("C" * 10**6, "limit is 20,000", id="long text"),
+        pytest.param("C" * 1001, "1,001 atoms", id="many atoms"),
+        pytest.param("C" * 10**6, "limit is 10,000", id="long text"),
     ],
 )
 def test_a_failure_keeps_its_row_and_warns_once(structure, reason, capfd):

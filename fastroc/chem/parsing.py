@@ -8,12 +8,13 @@ from typing import Any, TypeVar
 
 Result = TypeVar("Result")
 
-LONGEST_SMILES = 20_000
-MOST_ATOMS = 2_000  # Scaffolds and atom pairs cost the cube of this.
+LONGEST_SMILES = 10_000
+MOST_ATOMS = 1_000  # Scaffolds and atom pairs cost the cube of this.
 # RDKit stops at a space or a line break and drops stray characters at the ends, keeping the rest.
 _ONE_SMILES = re.compile(r"[!-~]+([ \t]+\|.*\|)?")
 _LOG_PREFIX = re.compile(r"^\[[\d:]+\] (SMILES Parse Error: |ERROR: )?")
 _LONGEST_REASON = 160
+_NO_REASON = "RDKit cannot read it"
 _log_lock = threading.Lock()  # RDKit has one log for the whole process.
 
 
@@ -84,10 +85,12 @@ def _complaint(parser: Callable[[str], Any], text: str) -> str:
     """RDKit says why only in its log, so the few failures are parsed again with that captured."""
     from rdkit import rdBase
 
+    if not hasattr(rdBase, "CaptureErrorLog"):  # It came with RDKit 2026.03.
+        return _NO_REASON
     rdBase.EnableLog("rdApp.error")
     try:
         with rdBase.CaptureErrorLog() as log:
             parser(text)
-        return _LOG_PREFIX.sub("", log.messages.partition("\n")[0]) or "RDKit cannot read it"
+        return _LOG_PREFIX.sub("", log.messages.partition("\n")[0]) or _NO_REASON
     finally:
         rdBase.DisableLog("rdApp.error")

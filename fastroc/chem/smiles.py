@@ -59,10 +59,10 @@ def read_smiles(path: PathLike) -> Molecules:
 def _layout(path: PathLike, opening: list[tuple[int, str]]) -> _Layout:
     rows = [(number, line) for number, line in opening if not _COMMENT.match(line)]
     for number, line in opening:
-        if header := _as_header(number, line):
+        if (header := _as_header(number, line)) and not _is_molecule(header, rows):
             if not rows or number <= rows[0][0]:
                 return header
-            if not _COMMENT.match(line):
+            if header.delimiter == "\t" or not _COMMENT.match(line):
                 raise line_error(path, number, "a header must come first. Remove what is above it.")
     first = rows[0][1] if rows else ""
     # A SMILES holds no comma or semicolon; its extension, or a name after a space, may.
@@ -78,12 +78,19 @@ def _as_header(number: int, line: str) -> _Layout | None:
     for delimiter in [*(mark for mark in "\t,;" if mark in text), ""]:
         names = [name.strip(' "') for name in text.split(delimiter or None)]
         found = [at for at, name in enumerate(names) if _SMILES_NAME.fullmatch(name)]
-        # A comment in words may well mention SMILES, and so may a molecule's name.
+        # A comment in words may well mention SMILES.
         n_known = len(found) + sum(bool(_ID_NAME.fullmatch(name)) for name in names)
         is_prose = comment and not delimiter and 2 * n_known <= len(names)
-        if found and not is_prose and not _ORGANIC.fullmatch(names[0]):
+        if found and not is_prose:
             return _Layout(delimiter, _distinct(names), number, found[0])
     return None
+
+
+def _is_molecule(header: _Layout, rows: list[tuple[int, str]]) -> bool:
+    """Whether "CCO smiles" is a molecule and its name; "IC50 smiles" has molecules beneath."""
+    beneath = (line.split(header.delimiter or None)[header.smiles_at :][:1] for _, line in rows)
+    has_molecules = any(_ORGANIC.fullmatch(cell.strip(' "')) for cell in chain(*beneath))
+    return bool(_ORGANIC.fullmatch(header.names[0])) and not has_molecules
 
 
 def _distinct(names: list[str]) -> list[str]:

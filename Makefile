@@ -4,8 +4,8 @@ ARGS ?=
 .PHONY: demo test bench lint
 .DEFAULT_GOAL := demo
 
-demo: .venv-cli/installed
-	.venv-cli/bin/python -m fastroc demo $(ARGS)
+demo: .venv-all/installed
+	.venv-all/bin/python -m fastroc demo $(ARGS)
 
 test: .venv-dev/installed
 	.venv-dev/bin/python -m pytest $(ARGS)

@@ -6,12 +6,10 @@ import sys
 
 import numpy as np
 import pytest
-from sklearn.metrics import roc_auc_score
 from typer.testing import CliRunner
 
 import fastroc
 from fastroc.cli.app import app
-from fastroc.files.breast_cancer import held_out_predictions
 
 # Of the 9 pairs of a positive and a negative, 7 are in order and 1 is tied.
 CLEAN = "id,y,s\na,1,0.9\nb,1,0.8\nc,0,0.5\nd,1,0.4\ne,0,0.4\nf,0,0.1\n"
@@ -100,6 +98,33 @@ def test_missing_cells_are_counted(measure):
     assert measure(CLEAN + "g,,\n")["n_omitted"] == 1
 
 
+@pytest.mark.parametrize("base", [2**53, -(2**53) - 9, 2**63 - 10])
+def test_long_integers_do_not_tie(measure, base):
+    content = "y,s\n" + "".join(f"{step % 2},{base + step}\n" for step in range(4))
+    result = measure(content + "1,\n", "--missing", "omit", "--threshold", str(base + 1))
+    assert (result["n"], result["roc_auc"]) == (4, 0.75)
+    assert result["confusion_matrix"] == [[1, 1], [0, 2]]
+    assert measure(content + "1,NA\n", "--missing", "worst")["roc_auc"] == 0.5
+
+
+def test_large_floats_stay_floats(measure):
+    assert measure(f"y,s\n0,0.5\n1,1e300\n1,{2**60}\n")["roc_auc"] == 1
+
+
+def test_several_scores_and_targets_reach_the_library(run):
+    rng = np.random.default_rng(0)
+    labels, targets = rng.integers(0, 2, 120), rng.choice(["01", "1", "NA"], 120)
+    scores = {"s": rng.normal(labels), "t": rng.normal(-labels)}
+    rows = map("{},{},{},{}\n".format, labels, *scores.values(), targets)
+    content = "y,s,t,target\n" + "".join(rows) + ",,,\n"
+    arguments = ["--score", "t", "--lower-is-better", "t", "--resamples", "50", "--format", "json"]
+    options = {"pos_label": "1", "greater_is_better": {"s": True, "t": False}, "n_resamples": 50}
+    compared = fastroc.compare(labels.astype(str), scores, **options)
+    assert json.loads(run(content, *arguments).stdout) == compared.to_dict()
+    by_target = fastroc.evaluate_targets(labels.astype(str), scores, targets, **options)
+    assert json.loads(run(content, *arguments, "--by", "target").stdout) == by_target.to_dict()
+
+
 def test_every_option_reaches_the_library(run):
     rng = np.random.default_rng(0)
     labels, weights = rng.integers(0, 2, 200), rng.integers(1, 4, 200)
@@ -150,7 +175,16 @@ def test_every_option_reaches_the_library(run):
         ("y,s\n1,1\n0,\n", "--missing omit", "--label"),
         (WORDS, "", "holds 'active', 'decoy'. Say which is the positive class with --positive"),
         (WORDS, "--positive hit", "--positive is 'hit'"),
-        (None, "--score t", "--score is given 2 times"),
+        (None, "--score s", "--score names 's' twice"),
+        (None, "--score t --threshold s=1", "--threshold is not given for 't'"),
+        (None, "--lower-is-better --threshold -50", "needs a value: --lower-is-better COL"),
+        (None, "--lower-is-better", "needs a value: --lower-is-better COL"),
+        (None, "--positive --format=json", "--positive needs a value"),
+        (CLEAN.replace("c,", "A,"), "--by id", "has 'A', which may or may not be the target 'a'"),
+        (CLEAN, "--by y", "--by names 'y', which holds labels or scores"),
+        (CLEAN.replace("c,", " ,"), "--by id", "line 4: column 'id' has '', but --by needs"),
+        (f"y,s\n0,0.5\n1,{2**53 + 1}\n", "", "line 3: column 's' has '9007199254740993', an int"),
+        (f"y,s\n0,{2**70}\n1,{2**70 + 1}\n", "", "line 3"),
         (None, "--lower-is-better t", "--lower-is-better names 't'"),
         (None, "--threshold t=1", "--threshold names 't'"),
         (None, "--threshold nan", "--threshold must be a finite number"),
@@ -174,20 +208,12 @@ def test_ames(measure, data_dir):
     assert result["average_precision"] == pytest.approx(0.8888, abs=5e-5)
 
 
-def test_demo_takes_malignant_as_positive():
-    outcome = CliRunner().invoke(app, ["demo", "--format", "json"])
-    (result,) = json.loads(outcome.stdout)["models"].values()
-    auc = result["metrics"]["roc_auc"]
-    assert (result["n"], result["n_positive"]) == (569, 212)
-    assert auc["value"] == pytest.approx(roc_auc_score(*held_out_predictions()))
-    assert 0.95 < auc["low"] < auc["value"] < auc["high"] <= 1
-
-
 @pytest.mark.parametrize(
     ("arguments", "printed"),
     [
         (["--help"], "demo"),
         (["evaluate", "--help"], "--label"),
+        (["screen", "--help"], "--queries"),
         (["--version"], fastroc.__version__),
     ],
 )
@@ -200,11 +226,14 @@ def test_help_needs_no_heavy_library(arguments, printed):
     assert printed in outcome.stdout
 
 
-@pytest.mark.parametrize("library", ["typer", "duckdb"])
-def test_a_missing_library_is_named(library):
+@pytest.mark.parametrize(
+    ("library", "command"),
+    [("typer", "demo"), ("duckdb", "evaluate f.csv --label y --score s"), ("rdkit", "demo")],
+)
+def test_a_missing_library_is_named(library, command):
     outcome = python(
         f"import sys; sys.modules[{library!r}] = None; from fastroc.cli import main\n"
-        "sys.argv[1:] = 'evaluate f.csv --label y --score s'.split(); main()"
+        f"sys.argv[1:] = {command.split()}; main()"
     )
     assert outcome.returncode == 2
-    assert outcome.stderr.startswith(f"Error: the command line needs {library},")
+    assert outcome.stderr.splitlines()[-1].startswith(f"Error: the command line needs {library},")

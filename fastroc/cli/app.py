@@ -7,6 +7,8 @@ import typer
 from fastroc import __version__
 from fastroc.cli.demo import demo
 from fastroc.cli.evaluate import evaluate
+from fastroc.cli.options import Command
+from fastroc.cli.screen import screen
 
 app = typer.Typer(
     add_completion=False,
@@ -15,8 +17,8 @@ app = typer.Typer(
     rich_markup_mode=None,  # Loading Rich would double the time that --help takes.
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-app.command()(evaluate)
-app.command()(demo)
+for _subcommand in (evaluate, screen, demo):
+    app.command(cls=Command)(_subcommand)
 
 
 def _print_version(asked: bool) -> None:

@@ -1,23 +1,25 @@
 """`fastroc demo`."""
 
 import sys
-from dataclasses import replace
 
 import fastroc
-from fastroc.cli.output import Format, FormatOption, library_messages, show
+from fastroc.cli.output import Format, FormatOption, file_errors, library_messages, show
 
 
 def demo(output_format: FormatOption = Format.table) -> None:
-    """Evaluate a classifier on scikit-learn's breast-cancer data."""
+    """Compare three models of a ChEMBL series, starting from its SMILES."""
+    from fastroc.screening.demo import ACTIVE_FROM, ASSAY, N_FOLDS, held_out_predictions
+
     print(
-        "Wisconsin breast-cancer data, with malignant as the positive class.\n"
-        "Each tumour is scored by a logistic regression that did not see it (5 folds).\n"
+        f"Data: assay {ASSAY} from ChEMBL (EMBL-EBI, CC BY-SA 3.0), shipped with RDKit.\n"
+        f"A compound is active at an Act of {ACTIVE_FROM} or more. Three models learn from\n"
+        f"Morgan fingerprints in {N_FOLDS} folds, and score only scaffolds that they never saw.\n"
+        "The groups that the intervals resample are those scaffolds.\n"
         "The first run also compiles the kernels, which later runs reuse.\n",
         file=sys.stderr,
     )
-    from fastroc.files.breast_cancer import held_out_predictions
-
-    malignant, probability = held_out_predictions()
+    with file_errors():
+        active, scaffolds, scores = held_out_predictions()
     with library_messages():
-        result = fastroc.evaluate(malignant, probability, threshold=0.5, name="logistic regression")
-    show(replace(result, pos_label="malignant"), output_format)
+        result = fastroc.compare(active, scores, groups=scaffolds)
+    show(result, output_format)

@@ -1,38 +1,35 @@
 """`fastroc evaluate`."""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
-from enum import StrEnum, auto
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 import fastroc
-from fastroc.cli.output import Format, FormatOption, fail, library_messages, show
+from fastroc.cli import options as shared
+from fastroc.cli.output import (
+    Format,
+    FormatOption,
+    Result,
+    fail,
+    file_errors,
+    library_messages,
+    show,
+)
 
-
-class Missing(StrEnum):
-    omit = auto()
-    worst = auto()
-
-
-class Method(StrEnum):
-    auto = "auto"
-    percentile = "percentile"
-    bca = "bca"
-
-
-class Stratify(StrEnum):
-    auto = "auto"
-    yes = "yes"
-    no = "no"
+if TYPE_CHECKING:
+    from fastroc.files import Predictions
 
 
 def evaluate(
     file: Annotated[Path, Argument(metavar="FILE", help="A CSV file with a header line.")],
     label: Annotated[str, Option(metavar="COL", help="The column of true classes.")],
-    score: Annotated[list[str], Option(metavar="COL", help="The column of scores.")],
+    score: Annotated[
+        list[str], Option(metavar="COL", help="A column of scores. Repeat it to compare.")
+    ],
     lower_is_better: Annotated[
         list[str] | None,
         Option(metavar="COL", help="A score column where low means positive, as in docking."),
@@ -45,76 +42,69 @@ def evaluate(
         list[str] | None,
         Option(metavar="X|COL=X", help="Call scores at or beyond X positive."),
     ] = None,
-    metric: Annotated[
-        list[str] | None,
-        Option(metavar="NAME", help="A metric, such as roc_auc or partial_auc@0.1. Repeatable."),
-    ] = None,
-    missing: Annotated[
-        Missing | None, Option(help="Leave out rows with no score, or rank them last.")
+    metric: shared.MetricOption = None,
+    missing: shared.MissingOption = None,
+    by: Annotated[
+        str | None, Option(metavar="COL", help="A column of targets, each evaluated apart.")
     ] = None,
     weight: Annotated[str | None, Option(metavar="COL", help="A column of row weights.")] = None,
     output_format: FormatOption = Format.table,
-    resamples: Annotated[
-        int, Option(min=0, metavar="N", help="Bootstrap resamples; 0 for values alone.")
-    ] = 2000,
-    seed: Annotated[int, Option(min=0, metavar="N", help="The seed of the resamples.")] = 0,
-    confidence: Annotated[float, Option(metavar="LEVEL", help="The intervals' level.")] = 0.95,
-    method: Annotated[Method, Option(help="The kind of interval.")] = Method.auto,
-    stratify: Annotated[
-        Stratify, Option(help="Keep each class's size fixed in the resamples.")
-    ] = Stratify.auto,
-    jobs: Annotated[
-        int | None, Option(min=1, metavar="N", help="Threads; by default, one for each core.")
-    ] = None,
+    resamples: shared.ResamplesOption = shared.RESAMPLES,
+    seed: shared.SeedOption = 0,
+    confidence: shared.ConfidenceOption = shared.CONFIDENCE,
+    method: shared.MethodOption = shared.Method.auto,
+    stratify: shared.StratifyOption = shared.Stratify.auto,
+    jobs: shared.JobsOption = None,
 ) -> None:
     """Measure a file's scores against its labels, with confidence intervals."""
-    if len(score) > 1:
-        fail(f"--score is given {len(score)} times, but takes one column. Run once for each.")
-    if not 0 < confidence < 1:
-        fail(f"--confidence must lie between 0 and 1, as in 0.95, but is {confidence:g}.")
+    if len(set(score)) < len(score):
+        fail(f"--score names {max(score, key=score.count)!r} twice. Keep one.")
+    options = shared.resampling_options(resamples, seed, confidence, method, stratify)
     for column in lower_is_better or []:
         _check_is_score("--lower-is-better", column, score)
     thresholds = _thresholds(threshold or [], score)
 
-    from fastroc.files import DelimitedFile, FileError, read_predictions
+    from fastroc.files import DelimitedFile, read_predictions
     from fastroc.ranking.registry import select
 
     with library_messages():
         select(metric or None, bool(thresholds))
-    try:
+    with file_errors():
         predictions = read_predictions(
             DelimitedFile(file, n_jobs=jobs),
             label=label,
             scores=score,
             positive=positive,
             weight=weight,
+            by=by,
             allow_missing_scores=missing is not None,
         )
-    except FileError as error:
-        fail(str(error))
 
-    (name,) = score
-    options: dict[str, Any] = {
+    options |= {
         "metrics": metric or None,
         "sample_weight": predictions.weights,
         "nan_policy": missing.value if missing else "raise",
-        "confidence_level": confidence,
-        "method": method.value,
-        "stratify": "auto" if stratify is Stratify.auto else stratify is Stratify.yes,
-        "n_resamples": resamples,
-        "random_state": seed,
+        "threshold": thresholds or None,
+        "greater_is_better": {name: name not in (lower_is_better or []) for name in score},
         "n_jobs": jobs,
     }
     with library_messages():
-        result = fastroc.evaluate(
-            predictions.labels,
-            predictions.scores[name],
-            name=name,
-            threshold=thresholds.get(name),
-            greater_is_better=name not in (lower_is_better or []),
-            **options,
-        )
-    show(replace(result, pos_label=predictions.positive), output_format)
+        result = _measure(predictions, options)
+    show(result, output_format)
+
+
+def _measure(predictions: "Predictions", options: dict[str, Any]) -> Result:
+    """The library's evaluation for this many score columns and targets."""
+    scores, positive = predictions.scores, predictions.positive
+    if predictions.targets is not None:
+        labels, targets = predictions.spelled_labels(), predictions.targets
+        return fastroc.evaluate_targets(labels, scores, targets, pos_label=positive, **options)
+    if len(scores) > 1:
+        return fastroc.compare(predictions.spelled_labels(), scores, pos_label=positive, **options)
+    (name,) = scores
+    own = {key: value[name] if isinstance(value, dict) else value for key, value in options.items()}
+    result = fastroc.evaluate(predictions.labels, scores[name], name=name, **own)
+    return replace(result, pos_label=positive)
 
 
 def _thresholds(given: list[str], scores: list[str]) -> dict[str, float]:
@@ -130,10 +120,15 @@ def _thresholds(given: list[str], scores: list[str]) -> dict[str, float]:
             value = math.nan
         if not math.isfinite(value):
             fail(f"--threshold must be a finite number or COL=NUMBER, but is {text!r}.")
+        if abs(value) >= 2**53:  # A float may have rounded it.
+            with suppress(ValueError):
+                value = int(number)
         for name in [column] if equals else scores:
             if name in thresholds:
                 fail(f"--threshold is given twice for {name!r}. Keep one.")
             thresholds[name] = value
+    if thresholds and (without := [name for name in scores if name not in thresholds]):
+        fail(f"--threshold is not given for {without[0]!r}. Give one for every score, or none.")
     return thresholds
 
 

@@ -7,12 +7,9 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum, auto
-from typing import TYPE_CHECKING, Annotated, NoReturn
+from typing import Annotated, Any, NoReturn, Protocol
 
 import typer
-
-if TYPE_CHECKING:
-    from fastroc.inference import Evaluation
 
 _OPTION_FOR = {
     "y_true": "--label",
@@ -24,6 +21,8 @@ _OPTION_FOR = {
     "n_resamples": "--resamples",
     "random_state": "--seed",
     "n_jobs": "--jobs",
+    "n_bits": "--bits",
+    "radius": "--radius",
     "greater_is_better=False": "--lower-is-better",
     "stratify=True": "--stratify yes",
     "stratify=False": "--stratify no",
@@ -41,7 +40,11 @@ class Format(StrEnum):
 FormatOption = Annotated[Format, typer.Option("--format", help="How to print the result.")]
 
 
-def show(result: "Evaluation", output_format: Format) -> None:
+class Result(Protocol):
+    def to_dict(self) -> dict[str, Any]: ...
+
+
+def show(result: Result, output_format: Format) -> None:
     if output_format is Format.json:
         print(json.dumps(result.to_dict(), indent=2, allow_nan=False))
     else:
@@ -51,6 +54,21 @@ def show(result: "Evaluation", output_format: Format) -> None:
 def fail(message: str) -> NoReturn:
     print(f"Error: {message}", file=sys.stderr)
     raise typer.Exit(2)
+
+
+@contextmanager
+def file_errors() -> Iterator[None]:
+    """Report a fault in a file as it is worded: it quotes the user's paths and cells."""
+    from fastroc.files import FileError
+
+    try:
+        yield
+    except FileError as error:
+        fail(str(error))
+
+
+def warn(message: str) -> None:
+    print(f"Warning: {message}", file=sys.stderr)
 
 
 @contextmanager
@@ -66,7 +84,7 @@ def library_messages() -> Iterator[None]:
 
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
-    print(f"Warning: {_with_options(str(message))}", file=sys.stderr)
+    warn(_with_options(str(message)))
 
 
 def _with_options(message: str) -> str:

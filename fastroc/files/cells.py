@@ -19,6 +19,21 @@ def number_sql(column: int) -> str:
     )
 
 
+def integer_sql(column: int) -> str:
+    """SQL for a column as 64-bit integers, and 0 where a cell is not written as one."""
+    return f"coalesce(CASE WHEN {_is_whole(column)} THEN try_cast(c{column} AS BIGINT) END, 0)"
+
+
+def rounded_integer_sql(column: int) -> str:
+    """SQL that is 1 where a cell is written as an integer that a double cannot hold."""
+    exact, rounded = (f"try_cast({x} AS HUGEINT)" for x in (f"c{column}", number_sql(column)))
+    return f"coalesce({_is_whole(column)} AND coalesce({exact} <> {rounded}, true), false)::TINYINT"
+
+
+def _is_whole(column: int) -> str:
+    return f"regexp_full_match(trim(c{column}), '[+-]?[0-9]+')"
+
+
 def any_text_sql(n_columns: int) -> str:
     """SQL that is 1 on a row with text in any cell, and 0 on the others."""
     cells = ", ".join(f"c{column}" for column in range(n_columns))

@@ -1,0 +1,124 @@
+"""The files of a screen, fingerprinted alike."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+from typing import Any, TypeVar
+
+from fastroc import chem
+from fastroc.chem.parsing import describe_each
+from fastroc.files.errors import FileError
+from fastroc.kernels.runtime import Array
+
+Contents = TypeVar("Contents")
+
+
+@dataclass(frozen=True)
+class Compounds:
+    """A row for each record of a file, parsed or not."""
+
+    path: Path
+    ids: list[str]
+    fingerprints: dict[str, chem.Fingerprints]  # By kind.
+    molecules: chem.Molecules | None  # An FPS file has none.
+
+    @property
+    def valid(self) -> Array:
+        return self._first.valid
+
+    @property
+    def lines(self) -> Sequence[int | None]:
+        return [None] * len(self.ids) if self.molecules is None else self.molecules.lines
+
+    @property
+    def _first(self) -> chem.Fingerprints:
+        return next(iter(self.fingerprints.values()))
+
+    def unparsed(self) -> list[dict[str, Any]]:
+        lines = self.lines
+        return [
+            {"line": lines[row], "id": self.ids[row], "reason": reason}
+            for row, reason in self._first.failures.items()
+        ]
+
+    def identities(self, rows: Array) -> list[str]:
+        """Text that copies of a molecule share. Ids will not do: files number them as they like."""
+        if self.molecules is None:
+            return [self._first.words[row].tobytes().hex() for row in rows]
+        return describe_each(_flat_smiles, "", [self.molecules.structures[row] for row in rows])[0]
+
+
+def read_compounds(
+    paths: Sequence[Path],
+    kinds: Sequence[str] = (),
+    radius: int | None = None,
+    n_bits: int | None = None,
+    n_jobs: int | None = None,
+) -> list[Compounds]:
+    """The actives, the decoys, and any queries. All are read before the slow work starts."""
+    fps = [path for path in paths if path.name.lower().removesuffix(".gz").endswith(".fps")]
+    settings = {k: v for k, v in {"radius": radius, "n_bits": n_bits}.items() if v is not None}
+    if all(path.exists() for path in paths[:2]) and paths[0].samefile(paths[1]):
+        raise FileError(f"{paths[0]} is given as both the actives and the decoys.")
+    if fps:
+        if len(fps) < len(paths):
+            raise FileError(f"{fps[0]} holds fingerprints, so every file must be FPS, or none.")
+        if kinds or settings:
+            raise FileError(
+                "FPS files hold their fingerprints: drop --fingerprint, --radius, --bits."
+            )
+        return _ready_made(paths)
+    kinds = list(dict.fromkeys(kind.lower() for kind in kinds)) or ["morgan"]
+    if unknown := [kind for kind in kinds if kind not in chem.KINDS]:
+        raise FileError(f"--fingerprint is {unknown[0]!r}, not one of {', '.join(chem.KINDS)}.")
+    if radius is not None and "morgan" not in kinds:
+        raise FileError("--radius is for --fingerprint morgan alone.")
+    files = [_read(chem.read_molecules, path) for path in paths]
+    return [_fingerprinted(file, kinds, settings | {"n_jobs": n_jobs}) for file in files]
+
+
+def _ready_made(paths: Sequence[Path]) -> list[Compounds]:
+    files = [(path, _read(chem.read_fps, path)) for path in paths]
+    for (path, bits), (other_path, other) in combinations(files, 2):
+        try:
+            chem.max_similarity(bits[0], other[0])
+        except ValueError:
+            raise FileError(
+                f"{path} ({bits.settings}) cannot be compared with {other_path} "
+                f"({other.settings}). Make both with the same settings."
+            ) from None
+    return [Compounds(path, bits.ids or [], {"fps": bits}, None) for path, bits in files]
+
+
+def _fingerprinted(
+    molecules: chem.Molecules, kinds: list[str], options: dict[str, Any]
+) -> Compounds:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", chem.UnparsedWarning)  # `unparsed` lists them, just once.
+        bits = {kind: chem.fingerprints(molecules, kind=kind, **options) for kind in kinds}
+    compounds = Compounds(Path(molecules.path), molecules.ids, bits, molecules)
+    if not compounds.valid.any():
+        first = compounds.unparsed()[0]
+        raise FileError(
+            f"No molecule in {molecules.path} parses. Line {first['line']}: {first['reason']}."
+        )
+    return compounds
+
+
+def _read(reader: Callable[[Path], Contents], path: Path) -> Contents:
+    try:
+        return reader(path)
+    except OSError as error:
+        raise FileError(f"{path} cannot be read: {error.strerror}.") from error
+    except ValueError as error:
+        raise FileError(str(error)) from error
+
+
+def _flat_smiles(molecule: Any) -> str:
+    """Without stereochemistry, which the fingerprints do not see and files often omit."""
+    from rdkit import Chem
+
+    Chem.RemoveStereochemistry(molecule)
+    return Chem.MolToSmiles(molecule)

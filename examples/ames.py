@@ -1,0 +1,96 @@
+"""Ames mutagenicity from SMILES: a random forest on Morgan fingerprints, cross-validated.
+
+    python examples/ames.py smiles_cas_N6512.smi [--trees N] [--figure FIGURE.png]
+
+The file is the benchmark of Hansen et al. 2009 (doi:10.1021/ci900161g): a SMILES, a CAS number
+and a label on each line, separated by tabs. Label 1 means mutagenic.
+"""
+
+import argparse
+import warnings
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import numpy as np
+from scipy.sparse import csr_matrix
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.model_selection import cross_val_predict, cross_val_score, train_test_split
+
+import fastroc
+from fastroc import chem, metrics
+
+THRESHOLD = 0.5
+FOLDS = 5
+
+parser = argparse.ArgumentParser(description="Cross-validate a forest on the Ames benchmark.")
+parser.add_argument("path", type=Path, help="smiles_cas_N6512.smi")
+parser.add_argument("--trees", type=int, default=500, help="fewer are quicker (default: 500)")
+parser.add_argument("--figure", type=Path, help="save the figure here instead of showing it")
+args = parser.parse_args()
+if not args.path.is_file():
+    parser.error(f"{args.path} is not a file")
+
+molecules = chem.read_molecules(args.path)
+with warnings.catch_warnings(action="ignore", category=chem.UnparsedWarning):  # Listed below.
+    fingerprints = chem.fingerprints(molecules, kind="morgan", radius=2, n_bits=2048)
+print(f"{len(fingerprints.failures)} of {len(molecules):,} rows do not parse, and are left out:")
+for row, reason in fingerprints.failures.items():
+    print(f"  line {molecules.lines[row]} (CAS {molecules.ids[row]}): {reason}")
+
+X = csr_matrix(fingerprints[fingerprints.valid].to_dense())  # Trees grow sooner on sparse bits.
+y = np.array(molecules.columns["3"], int)[fingerprints.valid]
+X_train, _, y_train, _ = train_test_split(X, y, random_state=0)  # The test part stays unseen.
+forest = RandomForestClassifier(args.trees, random_state=0, n_jobs=-1)
+scores = cross_val_predict(forest, X_train, y_train, cv=FOLDS, method="predict_proba")[:, 1]
+
+called = scores >= THRESHOLD
+print(f"\nOut-of-fold predictions for {len(y_train):,} compounds, at {THRESHOLD}:")
+print(metrics.confusion_matrix(y_train, called))
+for name, value in {
+    "accuracy": metrics.accuracy_score(y_train, called),
+    "precision": metrics.precision_score(y_train, called),
+    "recall": metrics.recall_score(y_train, called),
+    "F1": metrics.f1_score(y_train, called),
+    "AP": metrics.average_precision_score(y_train, scores),
+    "AUC": metrics.roc_auc_score(y_train, scores),
+}.items():
+    print(f"{name:<10} {value:.3f}")
+
+# The same numbers in one call, each with its interval.
+result = fastroc.evaluate(y_train, scores, threshold=THRESHOLD, name="forest")
+print(f"\n{result}")
+
+by_fold = cross_val_score(forest, X_train, y_train, cv=FOLDS, scoring=fastroc.get_scorer("roc_auc"))
+print(f"\nAUC by fold: {' '.join(f'{auc:.3f}' for auc in by_fold)}; mean {by_fold.mean():.3f}")
+
+figure, axes = plt.subplots(2, 2, figsize=(10, 9), layout="constrained")
+(matrix_ax, threshold_ax), (pr_ax, roc_ax) = axes
+
+metrics.ConfusionMatrixDisplay(
+    result.confusion_matrix, display_labels=["not mutagenic", "mutagenic"]
+).plot(ax=matrix_ax, cmap="Blues", colorbar=False)
+matrix_ax.set_title(f"Confusion matrix at {THRESHOLD}")
+
+precision, recall, thresholds = metrics.precision_recall_curve(y_train, scores)
+threshold_ax.plot(thresholds, precision[:-1], label="precision")
+threshold_ax.plot(thresholds, recall[:-1], label="recall")
+threshold_ax.axvline(THRESHOLD, color="grey", linestyle=":")
+threshold_ax.set(title="Precision and recall by threshold", xlabel="Threshold")
+threshold_ax.legend()
+
+metrics.PrecisionRecallDisplay(precision, recall).plot(
+    ax=pr_ax, name=f"AP {result['average_precision']}"
+)
+pr_ax.axhline(y_train.mean(), color="grey", linestyle=":")
+pr_ax.set_title("Precision-recall curve")
+
+metrics.RocCurveDisplay(fpr=result.roc.x, tpr=result.roc.y).plot(
+    ax=roc_ax, name=f"AUC {result['roc_auc']}"
+)
+roc_ax.axline((0, 0), (1, 1), color="grey", linestyle=":")
+roc_ax.set_title("ROC curve")
+
+if args.figure:
+    figure.savefig(args.figure)
+else:
+    plt.show()

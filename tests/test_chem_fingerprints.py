@@ -20,6 +20,8 @@ SMILES = [
     "Cn1cnc2c1c(=O)n(C)c(=O)n2C",
     "C[C@H](N)C(=O)[O-].[Na+]",
     "C",
+    "[H]OC([H])[#1]",
+    "O=N(=O)c1c[nH]cc1[CH2]",
     "[2H]C/C=C/c1ccc2ccccc2c1",
     "CCC |$a;b;c$|",
 ]
@@ -100,7 +102,7 @@ def test_indexing_carries_failures_and_ids(rows):
 
 def test_small_inputs_start_no_workers(monkeypatch):
     monkeypatch.setattr(joblib, "Parallel", None)
-    assert len(chem.fingerprints(SMILES * 30, n_jobs=2)) == 180
+    assert len(chem.fingerprints(SMILES * 30, n_jobs=2)) == 30 * len(SMILES)
     assert chem.fingerprints([]).words.shape == (0, 32)
 
 

@@ -12,6 +12,7 @@ LONGEST_SMILES = 10_000
 MOST_ATOMS = 1_000  # Scaffolds and atom pairs cost the cube of this.
 # RDKit stops at a space or a line break and drops stray characters at the ends, keeping the rest.
 _ONE_SMILES = re.compile(r"[!-~]+([ \t]+\|.*\|)?")
+_STEREO_OR_HYDROGEN = re.compile(r"[@/\\|]|\[\d*[H#]")
 _LOG_PREFIX = re.compile(r"^\[[\d:]+\] (SMILES Parse Error: |ERROR: )?")
 _LONGEST_REASON = 160
 _NO_REASON = "RDKit cannot read it"
@@ -59,12 +60,20 @@ def _molecule(chem: Any, structure: Any) -> Any:
 
 def _parse(chem: Any, text: str) -> Any:
     if "\nM  END" in text:
-        parser = chem.MolFromMolBlock
-    else:
-        parser, text = chem.MolFromSmiles, text.strip()
-        if len(text) > LONGEST_SMILES or not _ONE_SMILES.fullmatch(text):
-            raise ValueError(_why_not_smiles(text))
-    molecule = parser(text)
+        return _parsed_by(chem.MolFromMolBlock, text)
+    text = text.strip()
+    if len(text) > LONGEST_SMILES or not _ONE_SMILES.fullmatch(text):
+        raise ValueError(_why_not_smiles(text))
+    if _STEREO_OR_HYDROGEN.search(text):
+        return _parsed_by(chem.MolFromSmiles, text)
+    # RDKit would go on to remove hydrogens and assign stereochemistry, a quarter of its time.
+    molecule = _parsed_by(chem.MolFromSmiles, text, False)
+    chem.SanitizeMol(molecule)
+    return molecule
+
+
+def _parsed_by(parser: Callable[[str, bool], Any], text: str, sanitize: bool = True) -> Any:
+    molecule = parser(text, sanitize)
     if molecule is None:
         raise ValueError(_complaint(parser, text))
     return molecule
@@ -81,7 +90,7 @@ def _why_not_smiles(text: str) -> str:
     return f"a SMILES cannot hold {stray!r}, as in {text!r}"
 
 
-def _complaint(parser: Callable[[str], Any], text: str) -> str:
+def _complaint(parser: Callable[[str, bool], Any], text: str) -> str:
     """RDKit says why only in its log, so the few failures are parsed again with that captured."""
     from rdkit import rdBase
 
@@ -90,7 +99,7 @@ def _complaint(parser: Callable[[str], Any], text: str) -> str:
     rdBase.EnableLog("rdApp.error")
     try:
         with rdBase.CaptureErrorLog() as log:
-            parser(text)
+            parser(text, True)
         return _LOG_PREFIX.sub("", log.messages.partition("\n")[0]) or _NO_REASON
     finally:
         rdBase.DisableLog("rdApp.error")

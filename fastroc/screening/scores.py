@@ -1,12 +1,12 @@
 """A screen's scores as a CSV file, with one row for each molecule."""
 
 import csv
+import io
 import math
-import os
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
+from fastroc.atomic import write_atomically
 from fastroc.files.errors import FileError
 from fastroc.screening.search import Library, Search
 
@@ -40,15 +40,12 @@ def write_scores(path: Path, library: Library, searches: list[Search]) -> None:
         *(map(_as_number, scores) for scores in columns.values()),
         strict=True,
     )
-    target = Path(os.path.realpath(path))
+    text = io.StringIO()
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(["id", "line", "active", *columns])
+    writer.writerows(rows)
     try:
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".fastroc-") as folder:
-            draft = Path(folder, target.name)
-            with draft.open("w", encoding="utf-8", newline="") as text:
-                writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-                writer.writerow(["id", "line", "active", *columns])
-                writer.writerows(rows)
-            draft.replace(target)
+        write_atomically(path, text.getvalue())
     except OSError as error:
         raise FileError(f"{path} cannot be written: {error.strerror}.") from error
 

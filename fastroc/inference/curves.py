@@ -9,6 +9,7 @@ import numpy as np
 from fastroc.inputs.options import check_flag, check_fraction
 from fastroc.kernels.runtime import Array
 from fastroc.ranking.corners import Ranking
+from fastroc.ranking.distribution import Distribution
 
 if TYPE_CHECKING:
     from fastroc.inference.bootstrap import Bootstrap
@@ -61,6 +62,7 @@ class Curves:
     ranking: Ranking
     model: "Model"
     bootstrap: "Bootstrap"
+    negatives: Distribution  # A bounded sample, for plots over the scores.
 
     def roc(self) -> Curve:
         return Curve(*self.ranking.roc(), _tpr_at, self)

@@ -1,7 +1,7 @@
 """From rows to evaluations: the steps that `evaluate`, `compare` and `evaluate_targets` share."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -19,6 +19,7 @@ from fastroc.inputs.errors import listing
 from fastroc.inputs.groups import encode_groups, renumbered
 from fastroc.inputs.scores import as_threshold
 from fastroc.inputs.tables import named_columns
+from fastroc.ranking import distribution
 from fastroc.ranking.corners import Ranking
 from fastroc.ranking.registry import CELL_SHARES
 
@@ -73,7 +74,7 @@ def judge_together(models: list[Entrant], rows: list[Cases], options: Options) -
     """Judge models that share their rows, on the same resamples."""
     cases, units = rows[0], None
     if options.groups is not None:
-        codes, _ = encode_groups(options.groups, "groups", cases.labels.n + sum(cases.omitted))
+        codes, _ = encode_groups(options.groups, "groups", cases.n_given)
         codes = renumbered(cases.of_rows(codes))
         units = Units(codes, int(codes.max()) + 1, are_groups=True)
     elif len(rows) > 1 and cases.has_both_classes:
@@ -88,7 +89,7 @@ def judge_together(models: list[Entrant], rows: list[Cases], options: Options) -
 def judge(
     models: list[Entrant],
     rows: list[Cases],
-    units: list[Units | None],
+    units: Sequence[Units | None],
     resampling: Resampling,
     options: Options,
 ) -> list[Judged]:
@@ -127,7 +128,8 @@ def judged(
         confusion = {
             cell.name: _as_count(estimator.estimate(cell), cell.name, model) for cell in cells
         }
-        curves = Curves(Ranking.of(model.table, cases.scores), model, bootstrap)
+        negatives = distribution.of_rows(cases.labels, cases.scores, cases.weights)
+        curves = Curves(Ranking.of(model.table, cases.scores), model, bootstrap, negatives)
     evaluation = Evaluation(
         name=entrant.name,
         metrics=estimates,

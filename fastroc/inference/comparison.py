@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
-from fastroc.inference import delong, differences, display, intervals
+from fastroc.inference import delong, differences, display, intervals, summaries
 from fastroc.inference.differences import Difference
 from fastroc.inference.estimation import Estimator, from_replicates, too_little_spread
 from fastroc.inference.jackknife import paired_acceleration
 from fastroc.inference.judging import Judged, entrants, judge_together, named_models
 from fastroc.inference.options import Keywords, Options
-from fastroc.inference.results import Evaluation, Result
+from fastroc.inference.results import Evaluation, Result, as_frame
 from fastroc.inference.unseen import share_of_a_unit
 from fastroc.inputs.arrays import ArrayLike
 from fastroc.inputs.cases import read_cases
@@ -58,12 +58,11 @@ class Comparison(Result, Mapping[str, Evaluation]):
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each model and metric. `pandas.DataFrame(c.differences)` gives the rest."""
-        import pandas
-
-        return pandas.concat({name: m.to_pandas() for name, m in self.items()}, names=["model"])
+        rows = {(name, m): e for name, model in self.items() for m, e in model.items()}
+        return as_frame(rows, ["model", "metric"])
 
     def summary(self) -> display.Summary:
-        return display.of_comparison(self)
+        return summaries.of_comparison(self)
 
 
 def compare(

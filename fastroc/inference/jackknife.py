@@ -48,11 +48,12 @@ def _from_influence(strata: Sequence[tuple[Array, ...]]) -> float:
 def _unit_influence(model: Model, metric: Metric) -> Array:
     """A group's influence is taken to be the sum of its rows'."""
     assert model.classes is not None
-    influence = np.zeros(model.n_units)
-    for positive, rows in zip((True, False), model.classes, strict=True):
-        by_row = np.repeat(*_cell_influence(model, metric, positive)) * rows.weights
-        influence += np.bincount(rows.units, by_row, model.n_units)
-    return influence
+    units = np.concatenate([rows.units for rows in model.classes])
+    weights = np.concatenate([rows.weights for rows in model.classes])
+    by_row = np.concatenate([np.repeat(*_cell_influence(model, metric, p)) for p in (True, False)])
+    # What every row shares, such as moving an EF's cut, would otherwise grow with a group's size.
+    by_row -= np.average(by_row, weights=weights)
+    return np.bincount(units, by_row * weights, model.n_units)
 
 
 def _cell_influence(model: Model, metric: Metric, positive: bool) -> tuple[Array, Array]:

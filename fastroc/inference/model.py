@@ -20,6 +20,7 @@ from fastroc.ranking.rows import ordered_classes, stable_order
 from fastroc.ranking.table import RankTable
 
 _ROWS_IN_CACHE = 1 << 18
+_SPARSE = 16
 
 
 class Units(NamedTuple):
@@ -72,7 +73,12 @@ class Model:
         return min(size.effective for size in self.sizes)
 
     def _size_of(self, rows: ClassRows) -> ClassSize:
-        by_unit = np.bincount(rows.units, rows.weights) if self.grouped else rows.weights
+        by_unit = rows.weights
+        if self.grouped:
+            # One target among many holds few of the groups that are drawn.
+            sparse = self.n_units > _SPARSE * len(rows.units)
+            units = np.unique(rows.units, return_inverse=True)[1] if sparse else rows.units
+            by_unit = np.bincount(units, rows.weights)
         n_units, total = int(np.count_nonzero(by_unit)), float(by_unit.sum())
         effective = 1 / float(np.square(by_unit / total).sum())
         # One giant group says little about the size of the next, so groups count by their mean.

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 import fastroc
-from fastroc.inference import display
+from fastroc.inference import display, summaries
 from fastroc.inference.curves import Curve, Curves
 from fastroc.inference.options import Resampling
 from fastroc.inputs.cases import Omitted
@@ -177,7 +177,17 @@ class Evaluation(Result, Mapping[str, Estimate]):
         return pandas.DataFrame(rows, pandas.Index(list(self), name="metric"))
 
     def summary(self) -> display.Summary:
-        return display.of_evaluation(self)
+        return summaries.of_evaluation(self)
+
+
+def as_frame(
+    estimates: Mapping[tuple[Any, ...], Estimate], levels: list[str]
+) -> "pandas.DataFrame":
+    """A row for each estimate, indexed by its key."""
+    import pandas
+
+    index = pandas.MultiIndex.from_tuples(list(estimates), names=levels)
+    return pandas.DataFrame([estimate._columns() for estimate in estimates.values()], index)
 
 
 def strict(value: Any) -> Any:

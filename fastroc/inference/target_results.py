@@ -1,21 +1,16 @@
 """What `evaluate_targets` returns."""
 
-import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from fastroc.inference import differences, display, intervals
+from fastroc.inference import differences, display, pooling, summaries
 from fastroc.inference.comparison import Comparison
 from fastroc.inference.differences import Difference
-from fastroc.inference.estimation import from_replicates
-from fastroc.inference.results import Estimate, Evaluation, Result
+from fastroc.inference.results import Estimate, Evaluation, Result, as_frame
 from fastroc.inputs.errors import listing
 from fastroc.inputs.options import check_choice
-from fastroc.kernels.runtime import Array
 from fastroc.ranking.registry import Metric, parse
 
 if TYPE_CHECKING:
@@ -43,7 +38,8 @@ class Targets(Result, Mapping[Any, Any]):
     @property
     def undefined(self) -> list[Any]:
         """The targets that lack a class. No mean includes them."""
-        return [t for t, found in self.comparisons.items() if found[self.methods[0]].curves is None]
+        method = self.methods[0]
+        return [target for target, found in self.comparisons.items() if not found[method].curves]
 
     @property
     def n_undefined(self) -> int:
@@ -64,16 +60,14 @@ class Targets(Result, Mapping[Any, Any]):
         if method is None and len(self.methods) > 1:
             raise ValueError(f"Name the method to average: one of {listing(self.methods)}.")
         name = self.methods[0] if method is None else method
-        each = [found[name][metric] for found in self.comparisons.values()]
-        bare = _across(np.array([estimate.value for estimate in each]))
-        bounds, level = parse(metric).bounds, self.first.resampling.confidence_level
-        if over == "rows" and not math.isnan(bare.value):
-            return self._over_rows(bare, [e for e in each if not math.isnan(e.value)], bounds)
-        if bare.note:
-            return bare
-        t = intervals.t_quantile(level, len(each) - bare.n_undefined - 1)
-        low, high = intervals.around(bare.value, t * bare.standard_error, bounds)
-        return replace(bare, low=low, high=high, method="t")
+        each, options = self._estimates(name, metric), self.first.resampling
+        if over == "targets":
+            return pooling.over_targets(each, parse(metric), options, self.n_undefined)
+        if self.share_rows and not self.drawn_together:
+            raise ValueError(
+                "over='rows' needs the tasks' rows drawn together, which stratify=True prevents."
+            )
+        return pooling.over_rows(each, parse(metric), options, self.drawn_together)
 
     @cached_property
     def differences(self) -> list[Difference]:
@@ -113,57 +107,21 @@ class Targets(Result, Mapping[Any, Any]):
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each target, method if there are several, and metric."""
-        import pandas
-
-        return pandas.concat({t: found.to_pandas() for t, found in self.items()}, names=["target"])
+        rows = {
+            (target, method, metric): estimate
+            for target, found in self.comparisons.items()
+            for method, model in found.items()
+            for metric, estimate in model.items()
+        }
+        frame = as_frame(rows, ["target", "model", "metric"])
+        return frame if self.several_methods else frame.droplevel("model")
 
     def summary(self) -> display.Summary:
-        return display.of_targets(self)
+        return summaries.of_targets(self)
+
+    def _estimates(self, method: str, metric: str) -> list[Estimate]:
+        return [found[method][metric] for found in self.comparisons.values()]
 
     def _paired_test(self, a: str, b: str, metric: Metric) -> Difference:
-        name = metric.name
-        gaps = np.array([c[a][name].value - c[b][name].value for c in self.comparisons.values()])
-        across = _across(gaps)
-        bare = differences.unpack(across, a, b, metric)
-        if across.note:
-            return differences.without_spread(bare, across.note)
-        df, level = len(gaps) - across.n_undefined - 1, self.first.resampling.confidence_level
-        return differences.t_test(bare, across.standard_error, df, level, metric)
-
-    def _over_rows(
-        self, bare: Estimate, each: list[Estimate], bounds: tuple[float, float]
-    ) -> Estimate:
-        if self.share_rows and not self.drawn_together:
-            raise ValueError(
-                "over='rows' needs the tasks' rows drawn together, which stratify=True prevents."
-            )
-        replicates = np.array([estimate.replicates for estimate in each])
-        if not self.drawn_together:
-            # Separate targets are independent, but drew on the same random streams.
-            replicates = np.random.default_rng(self.first.resampling.seed).permuted(
-                replicates, axis=1
-            )
-        mean = replace(
-            from_replicates(bare.value, replicates.mean(axis=0)), n_undefined=bare.n_undefined
-        )
-        if any(estimate.method is None for estimate in each) or not len(mean.replicates):
-            return replace(mean, note="No interval, as a target has none.")
-        # The targets' own intervals know of unseen rows; their ends shrink as their errors do.
-        apart = np.mean([estimate.standard_error for estimate in each])
-        shrink = mean.standard_error / apart if apart else 1 / math.sqrt(len(each))
-        low, high = np.mean([(e.low - e.value, e.high - e.value) for e in each], axis=0) * shrink
-        low, high = np.clip([bare.value + low, bare.value + high], *bounds).tolist()
-        return replace(mean, low=low, high=high, method="bootstrap")
-
-
-def _across(values: Array) -> Estimate:
-    """The mean of the defined values; it has a note if they give it no interval."""
-    defined = values[~np.isnan(values)]
-    bare = from_replicates(float(defined.mean()) if len(defined) else math.nan, values)
-    error = bare.standard_error / math.sqrt(max(len(defined), 1))
-    note = None
-    if len(defined) < 2:
-        note = "No interval, as under two targets have a value."
-    elif error == 0:
-        note = "No interval, as the value is the same on every target."
-    return replace(bare, standard_error=error, replicates=np.empty(0), note=note)
+        sides = {method: self._estimates(method, metric.name) for method in (a, b)}
+        return pooling.paired(sides, metric, self.first.resampling, self.n_undefined)

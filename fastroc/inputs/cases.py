@@ -65,6 +65,10 @@ class Cases:
     def has_both_classes(self) -> bool:
         return 0 < self.labels.n_positive < self.labels.n
 
+    @property
+    def n_given(self) -> int:
+        return self.labels.n + sum(self.omitted)
+
     def of_rows(self, column: Array) -> Array:
         """The entries of one of the user's columns that belong to these rows."""
         return column if self.rows is None else column.take(self.rows)
@@ -84,10 +88,7 @@ def read_cases(
     cases = models[0]
     if cases.omitted.no_label == truth.labels.n:
         raise ValueError("y_true has no label on any row. Pass rows of both classes.")
-    for each in models:
-        if each.n_ranked_last == each.labels.n and (each.n_ranked_last or each.omitted.no_score):
-            some = each.scores.name if each.n_ranked_last or len(models) == 1 else "A score"
-            raise ValueError(f"{some} is missing on every row that has a label. Check the scores.")
+    check_some_scored([models], columns)
     if not cases.has_both_classes:
         absent = "negative" if cases.labels.n_positive else "positive"
         after = f" once {sum(cases.omitted):,} are left out" if any(cases.omitted) else ""
@@ -96,6 +97,16 @@ def read_cases(
             "Pass rows of both classes."
         )
     return models
+
+
+def check_some_scored(targets: Sequence[list[Cases]], columns: Sequence[Column]) -> None:
+    """Refuse a model that has rows to score, in one or more targets, and scores none."""
+    for column, parts in zip(columns, zip(*targets, strict=True), strict=True):
+        ranked_last = sum(cases.n_ranked_last for cases in parts)
+        lacking = ranked_last or any(cases.omitted.no_score for cases in parts)
+        if lacking and ranked_last == sum(cases.labels.n for cases in parts):
+            some = column.argument if ranked_last or len(columns) == 1 else "A score"
+            raise ValueError(f"{some} is missing on every row that has a label. Check the scores.")
 
 
 def read_complete_cases(

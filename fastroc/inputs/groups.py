@@ -13,6 +13,8 @@ def encode_groups(groups: ArrayLike, name: str, n_rows: int) -> Encoded:
     values, marked = with_gaps(groups, name)
     values = as_vector(values, name)
     check_same_length(n_rows, len(values), name)
+    if marked is None and values.dtype.kind in "mM":
+        marked = np.isnat(values)
     all_text = values.dtype == object and set(map(type, values.tolist())) == {str}
     if marked is not None or not all_text:
         missing = missing_entries(values, None if marked is None else marked.ravel())

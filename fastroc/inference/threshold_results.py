@@ -1,0 +1,130 @@
+"""What `choose_threshold` returns."""
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, cast
+
+import fastroc
+from fastroc.inference import display
+from fastroc.inference.objectives import Objective
+from fastroc.inference.options import Resampling
+from fastroc.inference.results import Estimate, Evaluation, Result, strict
+from fastroc.inputs.cases import Omitted
+from fastroc.kernels.runtime import Array
+
+if TYPE_CHECKING:
+    import pandas
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class ThresholdChoice(Result):
+    """A threshold, how it does on the rows it was chosen on, and what to expect on others."""
+
+    threshold: Any  # A Python number that equals a score exactly.
+    low: Any  # Its interval; NaN without resamples, or if they all choose the worst score.
+    high: Any
+    replicates: Array  # The threshold of each resample; NaN for the `n_undefined` without one.
+    n_undefined: int
+    objective: Objective
+    confusion_matrix: Array  # [[tn, fp], [fn, tp]] on all the rows.
+    apparent: dict[str, float]
+    out_of_bag: dict[str, Estimate]  # `low` and `high` give the spread over resamples.
+    held: dict[str, float]  # For each required rate, how often it was met out of bag.
+    notes: list[str]
+    n: int
+    n_positive: int
+    omitted: Omitted
+    n_omitted_positive: int
+    n_ranked_last: int
+    pos_label: Any
+    greater_is_better: bool
+    nan_policy: str
+    weighted: bool
+    resampling: Resampling
+
+    @property
+    def n_omitted(self) -> int:
+        return sum(self.omitted)
+
+    def __float__(self) -> float:
+        return float(self.threshold)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result in plain types, ready for strict JSON: None stands for NaN."""
+        numbers = "threshold low high n n_positive n_omitted n_omitted_positive n_ranked_last"
+        settings = "pos_label greater_is_better nan_policy weighted"
+        options = {name: strict(getattr(self, name)) for name in settings.split()}
+        options |= vars(self.resampling)
+        return {
+            **{name: strict(getattr(self, name)) for name in numbers.split()},
+            "omitted": self.omitted._asdict(),
+            "objective": {name: strict(value) for name, value in vars(self.objective).items()},
+            "confusion_matrix": self.confusion_matrix.tolist(),
+            "apparent": {name: strict(value) for name, value in self.apparent.items()},
+            "out_of_bag": {name: found.to_dict() for name, found in self.out_of_bag.items()},
+            "held": {name: strict(share) for name, share in self.held.items()},
+            "n_undefined": self.n_undefined,
+            "notes": list(self.notes),
+            "seed": options.pop("seed"),
+            "options": options,
+            "version": fastroc.__version__,
+        }
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A row for each figure."""
+        import pandas
+
+        rows = [
+            (self.apparent[name], e.value, e.low, e.high) for name, e in self.out_of_bag.items()
+        ]
+        index = pandas.Index(list(self.apparent), name="metric")
+        return pandas.DataFrame(rows, index, ["apparent", "out_of_bag", "low", "high"])
+
+    def summary(self) -> display.Summary:
+        alike, resampled = cast(Evaluation, self), self.resampling.n_resamples > 0
+        rule = f"score {'>=' if self.greater_is_better else '<='} {self.threshold!s}"
+        opening = f"Called positive: {rule}, for {self.objective}."
+        interval = display.interval_heading(self.resampling)
+        if self.low < self.high:
+            opening += f" The threshold's {interval} is {_brief(self.low)} to {_brief(self.high)}."
+        elif resampled:
+            opening += " The threshold has no interval, as too few resamples chose another."
+        header = ["metric", "apparent", "out of bag", interval.replace("interval", "range")]
+        rows = [
+            [name, _fixed(self.apparent[name]), *display.numbers(unseen)]
+            for name, unseen in self.out_of_bag.items()
+        ]
+        width, style = 4 if resampled else 2, ",.5g" if self.weighted else ",d"
+        cells = [
+            [actual, *(format(cell, style) for cell in row)]
+            for actual, row in zip(("negative", "positive"), self.confusion_matrix, strict=True)
+        ]
+        return [
+            f"{display.rows_used(alike)} {display.ranking_rule(alike).capitalize()}.",
+            opening,
+            display.Table(header[:width], [row[:width] for row in rows]),
+            *self._reading(),
+            display.Table(["actual", "called negative", "called positive"], cells),
+            *display.scheme(self.resampling),
+            *(f"Note: {note}" for note in self.notes),
+            *(display.notes(self.out_of_bag.items(), self.resampling) if resampled else []),
+        ]
+
+    def _reading(self) -> display.Summary:
+        text = "Apparent figures tend to flatter, as the threshold was chosen on the same rows."
+        if self.resampling.n_resamples:
+            text += " Out of bag, it is chosen again in each resample and tried on the rest."
+        for rate, share in self.held.items():
+            if not math.isnan(share):
+                text += f" The required {rate} held out of bag in {share:.0%} of the resamples."
+        if self.objective.prevalence is not None:
+            text += f" Figures are for a prevalence of {100 * self.objective.goal.prevalence:.4g}%."
+        return [text]
+
+
+def _fixed(value: float) -> str:
+    return "undefined" if math.isnan(value) else f"{value:z.3f}"
+
+
+def _brief(score: Any) -> str:
+    return f"{score:.6g}" if isinstance(score, float) else str(score)

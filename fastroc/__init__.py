@@ -66,7 +66,7 @@ _EXPORTS = {
     ],
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
-_SUBMODULES = ["chem", "metrics"]
+_SUBMODULES = ["chem", "metrics", "plots", "report"]
 __all__ = ["metrics", *sorted(_HOMES)]
 
 if TYPE_CHECKING:

@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 import fastroc
+from fastroc.atomic import write_atomically
 from fastroc.inference import display, summaries
 from fastroc.inference.curves import Curve, Curves
 from fastroc.inference.options import Resampling
@@ -37,6 +39,19 @@ class Result(ABC):
 
     def _repr_html_(self) -> str:
         return display.as_html(self.summary())
+
+    def plot(self, kind: str | None = None, **options: Any) -> Any:
+        """An overview, as a Figure; or, as Axes, the plot of that name in `fastroc.plots`."""
+        return fastroc.plots.plot(self, kind, **options)
+
+    def to_html(
+        self, path: str | os.PathLike[str] | None = None, *, title: str | None = None
+    ) -> str:
+        """The report, as one self-contained page. Given a `path`, it is also written there."""
+        page = fastroc.report.html(self, title=title)
+        if path is not None:
+            write_atomically(path, page)
+        return page
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -15,7 +15,8 @@ import numpy as np
 
 import fastroc
 from fastroc.inference import Comparison, Evaluation
-from fastroc.inference.display import Summary, Table, as_text
+from fastroc.inference.display import Summary, Table
+from fastroc.inference.results import Result
 from fastroc.screening.compounds import Compounds
 from fastroc.screening.search import Library, Search
 
@@ -45,8 +46,8 @@ class Spread(NamedTuple):
         return [mean, f"{lowest} to {highest}", interval]
 
 
-@dataclass(frozen=True, repr=False)
-class Screen:
+@dataclass(frozen=True, eq=False, repr=False)
+class Screen(Result):
     library: Library
     query_file: Compounds | None  # None where the queries were drawn from the actives.
     searches: list[Search]
@@ -60,7 +61,7 @@ class Screen:
         """By fingerprint and metric."""
         spreads = {}
         for kind in self.kinds:
-            repeats = self._evaluations(kind)
+            repeats = self.evaluations(kind)
             spreads[kind] = {name: Spread.of([r[name] for r in repeats]) for name in repeats[0]}
         return spreads
 
@@ -69,14 +70,14 @@ class Screen:
         paired = [result for result in self.results if isinstance(result, Comparison)]
         return {
             (a, b, metric): Spread.of([result.difference(a, b, metric) for result in paired])
-            for metric in self._evaluations(self.kinds[0])[0]
+            for metric in self.evaluations(self.kinds[0])[0]
             for a, b in combinations(self.kinds, 2)
         }
 
-    def _evaluations(self, kind: str) -> list[Evaluation]:
+    def evaluations(self, kind: str) -> list[Evaluation]:
         return [r[kind] if isinstance(r, Comparison) else r for r in self.results]
 
-    def _files(self) -> dict[str, Compounds]:
+    def files(self) -> dict[str, Compounds]:
         queries = {} if self.query_file is None else {"queries": self.query_file}
         return {"actives": self.library.actives, "decoys": self.library.decoys, **queries}
 
@@ -88,7 +89,7 @@ class Screen:
         """For strict JSON. With one set of queries, the evaluation's own form with more keys."""
         files = {
             role: {"path": str(file.path), "n": len(file.ids), "unparsed": file.unparsed()}
-            for role, file in self._files().items()
+            for role, file in self.files().items()
         }
         repeats = [
             result.to_dict()
@@ -112,10 +113,9 @@ class Screen:
         }
         return {"over_repeats": over_repeats, "repeats": repeats, "files": files}
 
-    def __repr__(self) -> str:
-        if len(self.results) == 1:
-            return f"{as_text([self._setting()])}\n\n{self.results[0]}"
-        return as_text([self._setting(), *self._over_repeats()])
+    def summary(self) -> Summary:
+        alone = len(self.results) == 1
+        return [self._setting(), *(self.results[0].summary() if alone else self._over_repeats())]
 
     def _setting(self) -> str:
         actives, decoys = self.library.actives, self.library.decoys
@@ -133,13 +133,13 @@ class Screen:
         )
         unparsed = [
             f"{count:,} of the {role}"
-            for role, file in self._files().items()
+            for role, file in self.files().items()
             if (count := np.count_nonzero(~file.valid))
         ]
         return f"{text} Not parsed: {', '.join(unparsed)}." if unparsed else text
 
     def _over_repeats(self) -> Summary:
-        resampling = self._evaluations(self.kinds[0])[0].resampling
+        resampling = self.evaluations(self.kinds[0])[0].resampling
         level = f"{100 * resampling.confidence_level:.10g}%"
         width = None if resampling.n_resamples else -1
         header = ["mean", "range of repeats", f"average {level} interval"][:width]
@@ -162,7 +162,7 @@ class Screen:
                 f"{resampling.n_resamples:,} bootstrap resamples of the compounds with the queries "
                 "fixed. Repeats share their compounds, so more of them do not narrow it. "
             )
-        first = self._evaluations(self.kinds[0])[0]
+        first = self.evaluations(self.kinds[0])[0]
         if first.n_omitted or first.n_ranked_last:
             meaning += (
                 f"Unparsed molecules are {'left out' if first.n_omitted else 'ranked last'}. "
@@ -170,12 +170,12 @@ class Screen:
         return [*summary, f"{meaning}Seed {resampling.seed}.", *self._notes()]
 
     def _notes(self) -> list[str]:
-        if not self._evaluations(self.kinds[0])[0].resampling.n_resamples:
+        if not self.evaluations(self.kinds[0])[0].resampling.n_resamples:
             return []
         counts = Counter(
             (f"{metric} of {kind}", estimate.note)
             for kind in self.kinds
-            for result in self._evaluations(kind)
+            for result in self.evaluations(kind)
             for metric, estimate in result.items()
             if estimate.note
         )

@@ -172,6 +172,16 @@ def test_over_rows_survives_tasks_that_lose_a_class_in_most_replicates():
     assert "120 in all" in mean.note
 
 
+def test_over_rows_allows_for_a_bias_that_the_targets_share():
+    rng, by = np.random.default_rng(0), np.repeat(np.arange(400), 300)
+    y = rng.random(len(by)) < 0.05
+    scores, options = rng.normal(size=len(y)) + 1.5 * y, {"metrics": "average_precision"}
+    pooled = evaluate(y, scores, n_resamples=0, **options)["average_precision"].value
+    found = evaluate_targets(y, scores, by, **options, **QUICK)
+    mean = found.mean("average_precision", over="rows")
+    assert mean.low < pooled < mean.value - 3 * mean.standard_error
+
+
 def test_stratified_tasks_keep_their_classes_and_are_not_drawn_together():
     y, s = tasks()
     found = evaluate_targets(y, s, stratify=True, **QUICK)

@@ -145,14 +145,6 @@ def scheme(options: "Resampling", some_stratified: bool = False) -> Summary:
     ]
 
 
-_rows_used, _ranking_rule, _threshold_rule, _scheme = (
-    rows_used,
-    ranking_rule,
-    threshold_rule,
-    scheme,
-)
-
-
 def as_text(summary: Summary) -> str:
     return "\n\n".join(
         _text_table(part) if isinstance(part, Table) else textwrap.fill(part, _LINE)

@@ -13,6 +13,8 @@ from fastroc.inference.results import Estimate
 from fastroc.kernels.runtime import Array
 from fastroc.ranking.registry import Metric
 
+_BIAS_MARGIN = 2  # With 10 to 30 positives, replicates show little over half of AP's bias.
+
 
 def over_targets(
     each: list[Estimate], metric: Metric, options: Resampling, n_one_class: int
@@ -56,9 +58,11 @@ def over_rows(
     # The targets' own intervals know of unseen rows; their ends shrink as their errors do.
     apart = np.mean([estimate.standard_error for estimate in each])
     shrink = mean.standard_error / apart if apart else 1 / math.sqrt(len(each))
-    ends = bare.value + shrink * np.mean([(e.low - e.value, e.high - e.value) for e in each], 0)
+    down, up = np.mean([(e.value - e.low, e.high - e.value) for e in each], axis=0)
+    half_width, lean = shrink * (up + down) / 2, shrink**2 * (up - down) / 2  # Skew fades faster.
+    ends = bare.value + lean + np.array([-half_width, half_width])
     # A bias, such as AP's with few positives, is shared by the targets, and does not shrink.
-    bias = (1 - min(shrink, 1)) * (np.nanmean(replicates) - bare.value)
+    bias = _BIAS_MARGIN * (1 - min(shrink, 1)) * (np.nanmean(replicates) - bare.value)
     low, high = np.clip(ends - [max(bias, 0), min(bias, 0)], *metric.bounds).tolist()
     note = None
     if patchy := sum(estimate.n_undefined > 0 for estimate in each):

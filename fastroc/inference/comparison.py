@@ -12,15 +12,17 @@ from fastroc.inference import delong, differences, display, intervals, summaries
 from fastroc.inference.differences import Difference
 from fastroc.inference.estimation import Estimator, from_replicates, too_little_spread
 from fastroc.inference.jackknife import paired_acceleration
-from fastroc.inference.judging import Judged, entrants, judge_together, named_models
+from fastroc.inference.judging import Entrant, Judged, entrants, judge_together, named_models
 from fastroc.inference.options import Keywords, Options
 from fastroc.inference.results import Evaluation, Result, as_frame
-from fastroc.inference.unseen import share_of_a_unit
+from fastroc.inference.streaming import judge_source, source_for
 from fastroc.inputs.arrays import ArrayLike
 from fastroc.inputs.cases import read_cases
 from fastroc.inputs.errors import listing
 from fastroc.kernels.runtime import Array
-from fastroc.ranking.registry import Metric
+from fastroc.ranking.registry import ROC_AUC, Metric
+from fastroc.scale import limits
+from fastroc.scale.source import Source
 
 if TYPE_CHECKING:
     import pandas
@@ -79,14 +81,37 @@ def compare(
     checked = Options(**options)
     models = entrants(named_models(scores, "scores"), checked, "scores")
     columns, weights = [model.column for model in models], checked.sample_weight
+    given, names = (
+        [y_true, *(c.values for c in columns)],
+        ["y_true", *(c.argument for c in columns)],
+    )
+    if source := source_for(given, names, len(models), checked):
+        return compare_source(source, models, checked)
     rows = read_cases(
         y_true, columns, weights, checked.pos_label, checked.nan_policy, checked.n_jobs
     )
     return comparison_of(judge_together(models, rows, checked), checked)
 
 
-def comparison_of(judged: list[Judged], options: Options) -> Comparison:
-    pairs = _Pairs({each.evaluation.name: each for each in judged}, options.n_jobs)
+def compare_source(source: Source, models: list[Entrant], options: Options) -> Comparison:
+    """`compare`, for chunks of labels and each model's scores."""
+    if len(models) > 1 and options.method != "delong":
+        raise limits.needs_rows(
+            "A paired bootstrap", "Test the AUCs with method='delong', or evaluate each model alone"
+        )
+    streamed = judge_source(source, models, options)
+    covariance = (
+        streamed.auc_covariance() if len(models) > 1 and ROC_AUC in options.chosen else None
+    )
+    return comparison_of(streamed.judged[None], options, paired=False, covariance=covariance)
+
+
+def comparison_of(
+    judged: list[Judged], options: Options, paired: bool = True, covariance: Array | None = None
+) -> Comparison:
+    """Unless the replicates are `paired`, only AUCs are tested, and those by their `covariance`."""
+    by_name = {each.evaluation.name: each for each in judged}
+    pairs = _Pairs(by_name, options.n_jobs, paired, covariance)
     return Comparison(
         {name: each.evaluation for name, each in pairs.judged.items()},
         differences.all_pairs(list(pairs.judged), options.chosen, pairs.test),
@@ -97,6 +122,8 @@ def comparison_of(judged: list[Judged], options: Options) -> Comparison:
 class _Pairs:
     judged: dict[str, Judged]
     n_jobs: int | None
+    paired: bool
+    given_covariance: Array | None
 
     def test(self, a: str, b: str, metric: Metric) -> Difference:
         first, second = (self.judged[name].evaluation[metric.name] for name in (a, b))
@@ -105,6 +132,9 @@ class _Pairs:
         if one is None or other is None:
             return replace(differences.unpack(paired, a, b, metric), note=first.note)
         method, level = one.method_for(metric), one.options.confidence_level
+        if not self.paired and (method != "delong" or self.given_covariance is None):
+            note = "No test, as a paired bootstrap needs the rows in memory."
+            return Difference(a=a, b=b, metric=metric.name, value=paired.value, note=note)
         if method == "delong":
             paired = replace(paired, standard_error=self._delong_error(a, b))
         bare = differences.unpack(paired, a, b, metric)
@@ -116,7 +146,8 @@ class _Pairs:
         if method == "delong":
             return differences.t_test(bare, bare.standard_error, math.inf, level, metric, method)
 
-        tested = _bootstrap_test(bare, one, other, metric)
+        unpaired_error = math.hypot(first.standard_error, second.standard_error)
+        tested = _bootstrap_test(bare, unpaired_error, one, other, metric)
         if method == "beta":
             return tested
         defined = paired.replicates[~np.isnan(paired.replicates)]
@@ -131,6 +162,8 @@ class _Pairs:
 
     @cached_property
     def _covariance(self) -> Array:
+        if self.given_covariance is not None:
+            return self.given_covariance
         return delong.covariance([each.cases for each in self.judged.values()], self.n_jobs)[1]
 
     def _delong_error(self, a: str, b: str) -> float:
@@ -140,16 +173,17 @@ class _Pairs:
 
 
 def _bootstrap_test(
-    bare: Difference, one: Estimator, other: Estimator, metric: Metric
+    bare: Difference, unpaired_error: float, one: Estimator, other: Estimator, metric: Metric
 ) -> Difference:
-    """A t test on the paired standard error.
+    """A t test on the paired standard error, with room for a row that the sample missed.
 
-    Models that agree on every row seen may differ on the next, so the error is at least that of
-    part of one such row.
+    Such a row moves the difference as far as the models are independent. Those that agree on every
+    row seen may still differ on the next, so its variance is also the least that is allowed.
     """
     df = max(one.model.smaller_class - 1, 1)
-    unseen = math.sqrt(share_of_a_unit(metric)) * max(*one.reach[metric], *other.reach[metric])
-    error = max(bare.standard_error * math.sqrt(1 + 1 / df), unseen)
+    unseen = max(push.variance for push in (*one.reach[metric], *other.reach[metric]))
+    independence = min(bare.standard_error / unpaired_error, 1) ** 2 if unpaired_error else 1
+    error = math.sqrt(max(bare.standard_error**2 * (1 + 1 / df) + independence * unseen, unseen))
     if error == 0:
         return differences.without_spread(bare, too_little_spread("t"))
     return differences.t_test(bare, error, df, one.options.confidence_level, metric)

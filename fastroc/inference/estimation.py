@@ -13,14 +13,18 @@ from fastroc.inference.jackknife import acceleration
 from fastroc.inference.model import Model
 from fastroc.inference.options import Resampling
 from fastroc.inference.results import Estimate
-from fastroc.inference.unseen import Reach, reach_of_one_unit, share_of_a_unit
+from fastroc.inference.unseen import Reach, reach_of_unseen_rows
 from fastroc.kernels.runtime import Array
+from fastroc.kernels.sweep import maximum
 from fastroc.ranking.registry import ROC_AUC, Metric, RankingMetric
 
 _NO_SPREAD = 1e-12
 _FEW_ROWS, _FEW_GROUPS = 10, 20
 _DOMINANT_SHARE = 0.1
 _FEWEST_IN_A_TAIL = 5
+# A maximum is biased upward. Replicates have twice the sample's variance about the population, so
+# they show as little as sqrt(2) - 1 of that bias, and less again in small samples.
+_BIAS_OF_A_MAXIMUM = 3.0
 
 
 def from_replicates(value: float, replicates: Array) -> Estimate:
@@ -45,7 +49,7 @@ class Estimator:
 
     @cached_property
     def reach(self) -> dict[Metric, Reach]:
-        return reach_of_one_unit(self.model, self.metrics)
+        return reach_of_unseen_rows(self.model, self.metrics)
 
     def method_for(self, metric: Metric) -> str:
         method = self.options.method
@@ -107,15 +111,11 @@ class Estimator:
 
     @cached_property
     def inflation(self) -> float:
-        """What few groups add to a standard error: the bootstrap's shortfall, and Student's t."""
-        if not self.model.grouped:
-            return 1.0
-        df, level = max(self.model.smaller_class - 1, 1), self.options.confidence_level
-        return (
-            math.sqrt(1 + 1 / df)
-            * intervals.t_quantile(level, df)
-            / intervals.normal_quantile(level)
-        )
+        """What few groups add to a standard error: its shortfall, and as much for its noise.
+
+        Student's t on top of the room for an unseen group would count their fewness twice.
+        """
+        return 1 + 1 / max(self.model.smaller_class - 1, 1) if self.model.grouped else 1.0
 
     def _interval(self, bare: Estimate, metric: Metric, method: str) -> Interval:
         level, defined = self.options.confidence_level, bare.replicates[~np.isnan(bare.replicates)]
@@ -131,16 +131,20 @@ class Estimator:
 
     def _default_interval(self, bare: Estimate, metric: Metric, mean_replicate: float) -> Interval:
         """Each end as if the sample had part of one more row, of the worst kind for that end."""
-        (lowest, highest), reach, share = metric.bounds, self.reach[metric], share_of_a_unit(metric)
+        (lowest, highest), (down, up) = metric.bounds, self.reach[metric]
         span, tail = highest - lowest, (1 - self.options.confidence_level) / 2
 
-        def end(centre: float, shift: float, level: float) -> float:
-            mean = (centre + share * shift - lowest) / span
-            variance = ((self.inflation * bare.standard_error) ** 2 + share * shift**2) / span**2
+        def end(shift: float, unseen_variance: float, level: float) -> float:
+            mean = (bare.value + shift - lowest) / span
+            variance = ((self.inflation * bare.standard_error) ** 2 + unseen_variance) / span**2
             return lowest + span * intervals.beta_quantile(mean, variance, level)
 
-        low = end(min(bare.value, mean_replicate), -reach.down, tail)
-        high = end(max(bare.value, mean_replicate), reach.up, 1 - tail)
+        # Where a few rows hold the metric near an end of its range, the replicates drift further.
+        drift = mean_replicate - bare.value
+        is_maximum = isinstance(metric, RankingMetric) and metric.fold is maximum
+        bias = _BIAS_OF_A_MAXIMUM * max(drift, 0) if is_maximum else 0
+        low = end(min(down.shift, drift) - bias, down.variance, tail)
+        high = end(max(up.shift, drift), up.variance, 1 - tail)
         if self.options.stratified:  # The classes' sizes are then given, and may cap the metric.
             high = min(high, bare.details.get("max", highest))
         return min(low, bare.value), max(high, bare.value)

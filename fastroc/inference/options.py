@@ -13,8 +13,8 @@ from fastroc.ranking.registry import Metric, select
 
 MOST_RESAMPLES = 10_000_000
 METHODS = ("auto", "percentile", "bca", "delong")
-# With fewer rows in a class, a free draw too often leaves it out altogether.
-_FEWEST_TO_DRAW_FREELY = 10
+# With fewer rows in a class, over one free draw in a hundred leaves it out altogether.
+_FEWEST_TO_DRAW_FREELY = 5
 
 Switch = bool | Literal["auto"]
 Seed = int | np.random.Generator | np.random.RandomState | None

@@ -14,43 +14,56 @@ from fastroc.ranking.confusion import Confusion
 from fastroc.ranking.registry import Metric, RankingMetric
 from fastroc.ranking.table import RankTable, count_dtype
 
+# The part of an unseen row, or group, to allow for. A whole one gives Clopper and Pearson's exact
+# interval, which covers more than it says.
+_SHARE_IF_COUNTED = 0.8
+# Where credit is graded by rank, fewer rows come near the worst case: a positive that earns
+# nothing does so more often than a negative leads the whole ranking.
+_SHARE_OF_A_POSITIVE, _SHARE_OF_A_NEGATIVE = 0.4, 0.3
 # One row may do nothing to a metric that is read at a quantile, where a few would push it over.
 _A_FEW = 3
 
 
+class Push(NamedTuple):
+    """What a Poisson number of unseen rows, or groups, adds to a metric and to its variance."""
+
+    shift: float = 0.0
+    variance: float = 0.0
+
+    @classmethod
+    def of(cls, shift_per_unit: float, share: float) -> "Push":
+        return cls(share * shift_per_unit, share * shift_per_unit**2)
+
+
 class Reach(NamedTuple):
-    """The most that one more row, or group, can lower a metric, and raise it."""
+    """The pushes that lower a metric most, and raise it most."""
 
-    down: float
-    up: float
-
-
-def share_of_a_unit(metric: Metric) -> float:
-    """The part of an unseen row, or group, to allow for.
-
-    A whole one gives Clopper and Pearson's exact interval, which covers more than it says. Where
-    credit is graded by rank, few rows come near the worst case.
-    """
-    return 0.8 if metric.counts_rows else 0.3
+    down: Push
+    up: Push
 
 
-def reach_of_one_unit(model: Model, metrics: list[Metric]) -> dict[Metric, Reach]:
+def reach_of_unseen_rows(model: Model, metrics: list[Metric]) -> dict[Metric, Reach]:
     positive, negative = (size.unit_weight for size in model.sizes)
     added = np.diag([negative, negative, positive, positive])
     with_one_more = Confusion(*(np.array(model.confusion)[:, None] + added))
-    values = {m: model.value(m) for m in metrics if isinstance(m, RankingMetric)}
-    shifts: dict[Metric, list[float]] = {
-        m: [] if isinstance(m, RankingMetric) else (m.of(with_one_more) - model.value(m)).tolist()
-        for m in metrics
-    }
+    pushes: dict[Metric, list[Push]] = {metric: [] for metric in metrics}
+    values: dict[RankingMetric, float] = {}
+    for metric in metrics:
+        if isinstance(metric, RankingMetric):
+            values[metric] = model.value(metric)
+        else:
+            shifts = (metric.of(with_one_more) - model.value(metric)).tolist()
+            pushes[metric] = [Push.of(shift, _SHARE_IF_COUNTED) for shift in shifts]
     sizes = (1, _A_FEW) if any(metric.counts_rows for metric in values) else (1,)
     for is_positive, first, units in itertools.product((True, False), (True, False), sizes):
         weight = units * (positive if is_positive else negative)
         table = _with_rows(model.table, is_positive, first, weight)
+        if_graded = _SHARE_OF_A_POSITIVE if is_positive else _SHARE_OF_A_NEGATIVE
         for metric, value in values.items():
             if units == 1 or metric.counts_rows:
-                shifts[metric].append((metric.of(table) - value) / units)
-    return {metric: Reach(-min(0, *found), max(0, *found)) for metric, found in shifts.items()}
+                share = _SHARE_IF_COUNTED if metric.counts_rows else if_graded
+                pushes[metric].append(Push.of((metric.of(table) - value) / units, share))
+    return {m: Reach(min(Push(), *found), max(Push(), *found)) for m, found in pushes.items()}
 
 
 def _with_rows(table: RankTable, positive: bool, first: bool, weight: float) -> RankTable:

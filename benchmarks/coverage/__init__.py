@@ -1,0 +1,1 @@
+"""How often intervals, tests and bands are right: `python -m benchmarks.coverage`."""

@@ -104,9 +104,24 @@ def test_interval_near_the_bottom_of_the_range_stays_near_it(best_rank):
 
 def test_default_auc_interval_of_a_large_sample_has_the_normal_width():
     y, s = sample(3000, 5000)
-    s[:3000] *= 3  # Far from the equal variances that the small-sample floor assumes.
+    s[:3000] *= 3
     found = evaluate(y, s, n_resamples=8000)["roc_auc"]
     assert found.high - found.low == pytest.approx(2 * 1.96 * found.standard_error, rel=0.02)
+
+
+@pytest.mark.parametrize(("n_positive", "stratified"), [(4, True), (5, False)])
+def test_classes_are_held_fixed_only_where_one_could_vanish(n_positive, stratified):
+    assert evaluate(*sample(n_positive, 100)).resampling.stratified is stratified
+
+
+def test_small_class_leaves_prevalence_uncertain():
+    found = evaluate([1] * 7 + [0] * 13, -np.arange(20), metrics="rie")["rie"]
+    assert found.low < 2 < found.value < 4 < found.high  # Nearly one over the prevalence.
+
+
+def test_lead_that_chance_gives_a_useless_model_is_not_taken_for_ks():
+    lows = [evaluate(*sample(50, 500, 0, seed), metrics="ks")["ks"].low for seed in range(40)]
+    assert np.median(lows) < 0.005
 
 
 @settings(max_examples=60)

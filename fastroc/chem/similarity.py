@@ -8,6 +8,7 @@ import numpy as np
 
 from fastroc.chem.jobs import worker_count
 from fastroc.chem.packed import MOST_BITS, Fingerprints
+from fastroc.inputs.arrays import is_dask
 from fastroc.kernels import similarity as kernels
 from fastroc.kernels.runtime import Array, run_tasks
 from fastroc.progress import Progress
@@ -30,9 +31,12 @@ def max_similarity(
 
     Each is a `Fingerprints` or a uint64 array with a row of words for each molecule. The library
     may be memory-mapped, and is not copied. A library molecule that did not parse gets NaN; such
-    a query raises, as do fingerprints made with differing settings.
+    a query raises, as do fingerprints made with differing settings. A library that is a Dask array
+    gives a Dask array.
     """
     n_workers = worker_count(n_jobs, progress)
+    if is_dask(library):
+        return _on_dask(library, queries)
     library_words, query_words = _words("library", library), _words("queries", queries)
     if isinstance(queries, Fingerprints):
         queries.require_valid("The queries")
@@ -49,6 +53,20 @@ def max_similarity(
     if isinstance(library, Fingerprints):
         best[list(library.failures)] = np.nan
     return best
+
+
+def _on_dask(library: Any, queries: Any) -> Any:
+    import dask
+
+    if library.ndim != 2:
+        raise TypeError(
+            f"library must have a row of words for each molecule, not shape {library.shape}."
+        )
+    max_similarity(np.zeros((1, library.shape[1]), library.dtype), queries)  # Checks them, now.
+    # As a node of their own, the queries travel to each worker once.
+    shared = dask.delayed(_words("queries", queries), traverse=False)
+    whole_rows = library.rechunk({1: -1})
+    return whole_rows.map_blocks(nearest_similarity, shared, drop_axis=1, meta=np.empty(0))
 
 
 def _words(name: str, given: Any) -> Array:

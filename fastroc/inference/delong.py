@@ -5,19 +5,23 @@ each class's mean placement, so its variance is that of two means (DeLong et al.
 """
 
 import math
+import operator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from fastroc.inputs.arrays import ArrayLike
-from fastroc.inputs.cases import Cases, Column, read_complete_cases
+from fastroc.inputs.cases import Cases, Column, check_judgeable, read_complete_cases
 from fastroc.kernels.runtime import Array, run_tasks
 from fastroc.ranking import sorting
 from fastroc.ranking.build import threads_for
 from fastroc.ranking.registry import ROC_AUC
 from fastroc.ranking.rows import ordered_classes
 from fastroc.ranking.table import RankTable
+from fastroc.scale.counting import Counter, Tabulated, changed, tabulate_complete
+from fastroc.scale.detection import chunked_source
+from fastroc.scale.source import Chunk, Source
 
 _NEGLIGIBLE = 1e-12
 
@@ -44,12 +48,9 @@ def placements(table: RankTable) -> tuple[Array, Array]:
 
 def variance(table: RankTable) -> float:
     """NaN if a class has a single row."""
-    auc, sizes = ROC_AUC.of(table), (table.n_positive, table.n_negative)
-    if min(sizes) < 2:
-        return math.nan
     return sum(
-        float(np.sum(table.cell_sizes(positive) * (values - auc) ** 2)) / (n * (n - 1))
-        for positive, values, n in zip((True, False), placements(table), sizes, strict=True)
+        float(np.sum(table.cell_sizes(positive) * values**2))
+        for positive, values in zip((True, False), _centred(table), strict=True)
     )
 
 
@@ -64,13 +65,50 @@ def covariance(models: list[Cases], n_jobs: int | None = None) -> tuple[Array, A
         classes = ordered_classes(labels, models[index].scores, threads)
         table = sorting.rank_table(classes[0].keys, classes[1].keys, threads)
         aucs[index] = ROC_AUC.of(table)
-        for positive, side, values in zip((True, False), classes, placements(table), strict=True):
-            n = len(side.rows)
-            scaled = (values - aucs[index]) / (math.sqrt(n * (n - 1)) or math.nan)
-            centred[index, side.rows] = np.repeat(scaled, table.cell_sizes(positive))
+        for positive, side, values in zip((True, False), classes, _centred(table), strict=True):
+            centred[index, side.rows] = np.repeat(values, table.cell_sizes(positive))
 
     run_tasks(place, range(len(models)), n_threads)
     return aucs, centred @ centred.T
+
+
+def covariance_in_chunks(
+    source: Source, counter: Counter, tabulated: list[Tabulated]
+) -> tuple[Array, Array]:
+    """The same for rows in chunks, whose products of placements add up."""
+    tables = [each.table for each in tabulated if each.table is not None]
+    products = _Products(counter, [_centred(table) for table in tables])
+    covariances = source.fold("Placing rows", products.of, operator.add)
+    assert covariances is not None
+    alone = [variance(table) for table in tables]
+    if not np.allclose(np.diag(covariances), alone, rtol=1e-8, atol=1e-30, equal_nan=True):
+        raise changed()
+    return np.array([ROC_AUC.of(table) for table in tables]), covariances
+
+
+@dataclass(frozen=True)
+class _Products:
+    counter: Counter
+    centred: list[list[Array]]
+
+    def of(self, chunk: Chunk) -> Array:
+        by_row = []
+        for slot, cases in self.counter.rows(chunk).items():
+            cuts, (of_positives, of_negatives) = self.counter.cuts[slot], self.centred[slot[1]]
+            assert cuts is not None
+            cells, positive = cuts.cells_of(cases.scores), np.flatnonzero(cases.labels.mask())
+            by_row.append(of_negatives.take(cells))
+            by_row[-1][positive] = of_positives.take(cells[positive] // 2, mode="clip")
+        return np.array([[np.einsum("i,i", one, other) for other in by_row] for one in by_row])
+
+
+def _centred(table: RankTable) -> list[Array]:
+    """`placements`, scaled so that their products over the rows add up to covariances."""
+    auc, sizes = ROC_AUC.of(table), (table.n_positive, table.n_negative)
+    return [
+        (values - auc) / (math.sqrt(n * (n - 1)) or math.nan)
+        for values, n in zip(placements(table), sizes, strict=True)
+    ]
 
 
 def delong_test(
@@ -99,6 +137,10 @@ def delong_test(
         )
     names = ["a", "b", *(f"more[{index}]" for index in range(len(more)))]
     columns = list(map(Column, scores, names, directions))
+    if source := chunked_source([y_true, *scores], ["y_true", *names], wants_rows=True):
+        tabulated, counter = tabulate_complete(source, columns, pos_label)
+        check_judgeable([each.cases for each in tabulated], columns)
+        return joint_test(*covariance_in_chunks(source, counter, tabulated))
     return joint_test(*covariance(read_complete_cases(y_true, columns, None, pos_label)))
 
 

@@ -3,11 +3,13 @@
 from collections.abc import Iterable
 from typing import Any
 
-from fastroc.inference.judging import entrants, judge_together
+from fastroc.inference.judging import Entrant, entrants, judge_together
 from fastroc.inference.options import Options, Seed, Switch
 from fastroc.inference.results import Evaluation
+from fastroc.inference.streaming import judge_source, source_for
 from fastroc.inputs.arrays import ArrayLike
 from fastroc.inputs.cases import read_cases
+from fastroc.scale.source import Source
 
 
 def evaluate(
@@ -73,5 +75,12 @@ def evaluate(
         progress=progress,
     )
     models = entrants({name: y_score}, options, "y_score", indexed=False)
+    if source := source_for([y_true, y_score], ["y_true", "y_score"], 1, options):
+        return evaluate_source(source, models[0], options)
     rows = read_cases(y_true, [models[0].column], sample_weight, pos_label, nan_policy, n_jobs)
     return judge_together(models, rows, options)[0].evaluation
+
+
+def evaluate_source(source: Source, model: Entrant, options: Options) -> Evaluation:
+    """`evaluate`, for chunks of labels and scores."""
+    return judge_source(source, [model], options).judged[None][0].evaluation

@@ -114,6 +114,7 @@ def judged(
     replicates: Replicates | None,
     bootstrap: Bootstrap,
     options: Options,
+    negatives: distribution.Distribution | None = None,
 ) -> Judged:
     estimator, curves, confusion = None, None, {}
     if model is None or replicates is None:
@@ -128,7 +129,7 @@ def judged(
         confusion = {
             cell.name: _as_count(estimator.estimate(cell), cell.name, model) for cell in cells
         }
-        negatives = distribution.of_rows(cases.labels, cases.scores, cases.weights)
+        negatives = negatives or distribution.of_rows(cases.labels, cases.scores, cases.weights)
         curves = Curves(Ranking.of(model.table, cases.scores), model, bootstrap, negatives)
     evaluation = Evaluation(
         name=entrant.name,

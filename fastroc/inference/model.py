@@ -114,12 +114,18 @@ def confusion_of(positives: Any, negatives: Any, tp: Any, fp: Any) -> Confusion:
     return Confusion(negatives - fp, fp, positives - tp, tp)
 
 
+def positives_called(counts: RankTable, scores: Scores, threshold: Any) -> int:
+    if threshold is None:
+        return 0
+    return int(counts.tp[scores.count_called(scores.values_of(counts.cuts), threshold)])
+
+
 def rows_called(
     counts: RankTable, scores: Scores, threshold: Any, n_jobs: int | None
 ) -> tuple[int, int]:
     if threshold is None:
         return 0, 0
-    tp = int(counts.tp[scores.count_called(scores.values_of(counts.cuts), threshold)])
+    tp = positives_called(counts, scores, threshold)
     in_each_span = run_tasks(
         lambda span: scores.count_called(scores.values[slice(*span)], threshold),
         spans(len(scores.values), 1, _ROWS_IN_CACHE),

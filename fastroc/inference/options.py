@@ -1,14 +1,20 @@
 """The options that `evaluate` and the functions built on it share."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypedDict
 
 import numpy as np
 
 from fastroc.inputs.arrays import ArrayLike
-from fastroc.inputs.errors import invalid_option, listing
-from fastroc.inputs.options import check_choice, check_fraction, check_integer, check_switch
+from fastroc.inputs.errors import listing
+from fastroc.inputs.options import (
+    check_choice,
+    check_fraction,
+    check_integer,
+    check_n_jobs,
+    check_switch,
+)
 from fastroc.ranking.registry import Metric, select
 
 MOST_RESAMPLES = 10_000_000
@@ -78,10 +84,7 @@ class Options:
         check_switch("stratify", self.stratify)
         check_switch("progress", self.progress)
         check_integer("n_resamples", self.n_resamples, 0, MOST_RESAMPLES)
-        if self.n_jobs is not None:
-            check_integer("n_jobs", self.n_jobs, -(1 << 16), 1 << 16)
-            if self.n_jobs == 0:
-                raise invalid_option("n_jobs", 0, "a number of threads, or -1 for all")
+        check_n_jobs(self.n_jobs)
         if self.method == "delong" and (weighted or grouped):
             raise ValueError(
                 "method='delong' is for independent rows of equal weight, so it takes no "
@@ -90,6 +93,10 @@ class Options:
         if grouped and self.stratify != "auto" and self.stratify:
             raise ValueError("stratify=True cannot hold with groups, which are drawn whole.")
         self.seed = _resolve_seed(self.random_state)
+
+    def repeatable(self) -> "Options":
+        """With the metrics and the seed spelled out, where an iterator or a generator gave them."""
+        return replace(self, metrics=[m.name for m in self.chosen], random_state=self.seed)
 
     def resampling(self, smaller_class: int, n_groups: int | None = None) -> Resampling:
         stratified = bool(self.stratify)

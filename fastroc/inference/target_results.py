@@ -1,6 +1,6 @@
 """What `evaluate_targets` returns."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -17,14 +17,17 @@ if TYPE_CHECKING:
     import pandas
 
 
+# What gives the targets' results on shared draws, or why nothing can; None if no rows are shared.
+Together = Callable[[], dict[Any, Comparison]] | str | None
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Targets(Result, Mapping[Any, Any]):
     """By target, an `Evaluation`; or a `Comparison`, where the scores came by method."""
 
     comparisons: dict[Any, Comparison]
     several_methods: bool
-    drawn_together: bool  # The targets' replicates come from the same draws.
-    share_rows: bool
+    together: Together
 
     @property
     def first(self) -> Evaluation:
@@ -63,11 +66,15 @@ class Targets(Result, Mapping[Any, Any]):
         each, options = self._estimates(name, metric), self.first.resampling
         if over == "targets":
             return pooling.over_targets(each, parse(metric), options, self.n_undefined)
-        if self.share_rows and not self.drawn_together:
-            raise ValueError(
-                "over='rows' needs the tasks' rows drawn together, which stratify=True prevents."
-            )
-        return pooling.over_rows(each, parse(metric), options, self.drawn_together)
+        if self.together is not None:
+            each = [found[name][metric] for found in self._on_shared_draws.values()]
+        return pooling.over_rows(each, parse(metric), options, self.together is not None)
+
+    @cached_property
+    def _on_shared_draws(self) -> dict[Any, Comparison]:
+        if not callable(self.together):
+            raise ValueError(f"over='rows' needs the tasks drawn together, which {self.together}.")
+        return self.together()
 
     @cached_property
     def differences(self) -> list[Difference]:

@@ -1,22 +1,25 @@
 """`evaluate_targets`: many targets or tasks, one or several methods, and the mean over targets."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any, Unpack
 
 import numpy as np
 
-from fastroc.inference.comparison import comparison_of
+from fastroc.inference.comparison import Comparison, comparison_of
 from fastroc.inference.judging import Entrant, Judged, entrants, judge, judge_together
 from fastroc.inference.model import Units
 from fastroc.inference.options import Keywords, Options
-from fastroc.inference.target_results import Targets
+from fastroc.inference.streaming import judge_source, source_for
+from fastroc.inference.target_results import Targets, Together
 from fastroc.inputs.arrays import ArrayLike
-from fastroc.inputs.cases import Cases, check_some_scored
+from fastroc.inputs.cases import Cases, Column, check_some_scored
 from fastroc.inputs.groups import encode_groups, renumbered
 from fastroc.inputs.tables import named_columns
 from fastroc.inputs.targets import read_targets
-from fastroc.inputs.tasks import label_columns, read_tasks, scores_by_method
+from fastroc.inputs.tasks import Tasks, label_columns, matched_columns, read_tasks, scores_by_method
 from fastroc.progress import Progress
+from fastroc.scale.source import Source
 
 Rows = dict[Any, list[Cases]]  # For each target, those of each method.
 
@@ -39,6 +42,9 @@ def evaluate_targets(
     methods = scores_by_method(y_score, tasks) if tasks else named_columns(y_score, "y_score")
     models = entrants(methods or {"model": y_score}, checked, "y_score", indexed=bool(methods))
     columns = [model.column for model in models]
+    given, layout = _flat_columns(y_true, by, tasks, columns)
+    if source := source_for(list(given.values()), list(given), len(models), checked):
+        return targets_of_source(source, models, checked, bool(methods), **layout)
     rules = checked.sample_weight, checked.pos_label, checked.nan_policy, checked.n_jobs
     rows = (
         read_tasks(tasks, columns, *rules) if tasks else read_targets(y_true, by, columns, *rules)
@@ -52,24 +58,78 @@ def evaluate_targets(
             "The tasks of y_true differ in length, so one column of groups cannot fit them all. "
             "Stack them, and pass each row's target as by."
         )
-    # Shared compounds, and groups that span targets, tie the targets' errors together.
-    together = checked.groups is not None or (share_rows and checked.stratify in ("auto", False))
-    if together:
-        judged = _judge_jointly(models, rows, lengths[0] if share_rows else sum(lengths), checked)
-    else:
+    n_rows = lengths[0] if share_rows else sum(lengths)
+    if checked.groups is None:
         judged = _judge_apart(models, rows, checked)
+    else:
+        judged = _judge_jointly(models, rows, n_rows, checked)
+    comparisons = _compared(rows, judged, checked)
+    # Shared compounds, and groups that span targets, tie the targets' errors together.
+    together: Together = None
+    if checked.groups is not None:
+        together = comparisons.copy
+    elif share_rows and checked.stratify not in ("auto", False):
+        together = "stratify=True prevents"
+    elif share_rows:
+        together = _drawn_together_later(models, rows, n_rows, checked)
+    return Targets(comparisons, bool(methods), together)
+
+
+def targets_of_source(
+    source: Source, models: list[Entrant], options: Options, several_methods: bool, **layout: Any
+) -> Targets:
+    """`evaluate_targets`, for chunks that `layout` describes: `by=True`, or `tasks=names`."""
+    streamed = judge_source(source, models, options, **layout)
+    rows = [[each.cases for each in judged] for judged in streamed.judged.values()]
+    check_some_scored(rows, [model.column for model in models])
     return Targets(
-        {target: comparison_of(each, checked) for target, each in zip(rows, judged, strict=True)},
-        several_methods=bool(methods),
-        drawn_together=together,
-        share_rows=share_rows,
+        {t: comparison_of(each, options, paired=False) for t, each in streamed.judged.items()},
+        several_methods=several_methods,
+        together="rows in chunks cannot be" if "tasks" in layout else None,
     )
+
+
+def _flat_columns(
+    y_true: ArrayLike, by: ArrayLike, tasks: Tasks | None, methods: list[Column]
+) -> tuple[dict[str, ArrayLike], dict[str, Any]]:
+    """The vectors by name, in the order that a `Reader` takes them, and its layout."""
+    if tasks is None:
+        return {"y_true": y_true, **{m.argument: m.values for m in methods}, "by": by}, {"by": True}
+    labels = {f"y_true[{task!r}]": values for task, values in tasks.columns.items()}
+    scores = {c.argument: c.values for method in methods for c in matched_columns(method, tasks)}
+    return labels | scores, {"tasks": list(tasks.columns)}
+
+
+def _compared(rows: Rows, judged: list[list[Judged]], options: Options) -> dict[Any, Comparison]:
+    return {target: comparison_of(each, options) for target, each in zip(rows, judged, strict=True)}
+
+
+def _drawn_together_later(
+    models: list[Entrant], rows: Rows, n_rows: int, options: Options
+) -> Together:
+    """Drawing rows costs far more than drawing each task's table, and few callers need it."""
+
+    def own(cases: Cases) -> Cases:
+        """The user may change their arrays meanwhile."""
+        weights = None if cases.weights is None else cases.weights.copy()
+        scores = replace(cases.scores, values=cases.scores.values.copy())
+        return cases if cases.rows is not None else replace(cases, scores=scores, weights=weights)
+
+    models = [model._replace(column=model.column._replace(values=None)) for model in models]
+    rows = {task: list(map(own, of_task)) for task, of_task in rows.items()}
+    options = replace(options.repeatable(), sample_weight=None)
+    return partial(_compared_jointly, models, rows, n_rows, options)
+
+
+def _compared_jointly(
+    models: list[Entrant], rows: Rows, n_rows: int, options: Options
+) -> dict[Any, Comparison]:
+    return _compared(rows, _judge_jointly(models, rows, n_rows, options), options)
 
 
 def _judge_apart(models: list[Entrant], rows: Rows, options: Options) -> list[list[Judged]]:
     """Each target just as `evaluate` or `compare` would judge it alone."""
-    names = [metric.name for metric in options.chosen]
-    quietly = replace(options, progress=False, random_state=options.seed, metrics=names)
+    quietly = replace(options.repeatable(), progress=False)
     judged = []
     with Progress("Targets", len(rows), options.progress) as progress:
         for cases in rows.values():

@@ -40,6 +40,10 @@ def with_gaps(values: ArrayLike, name: str) -> WithGaps:
     return array, missing if missing is not None and missing.any() else None
 
 
+def is_dask(values: ArrayLike) -> bool:
+    return hasattr(type(values), "__dask_graph__")
+
+
 def as_vector(array: Array, name: str) -> Array:
     """One value a row: a single column is flattened, and anything else is refused."""
     if array.ndim == 2 and array.shape[1] == 1:
@@ -134,7 +138,9 @@ def _from_polars(values: ArrayLike, name: str) -> WithGaps:
         import polars
 
         levels = values.unique().cast(polars.String)
-        return _from_codes(values.cast(polars.Enum(levels)).to_physical().to_numpy(), levels, name)
+        if len(levels) < len(values):  # The levels come back here, and must not be encoded again.
+            codes = values.cast(polars.Enum(levels)).to_physical().to_numpy()
+            return _from_codes(codes, levels, name)
     return values.to_numpy(), None
 
 
@@ -147,8 +153,9 @@ def _from_arrow(values: ArrayLike, name: str) -> WithGaps:
             encoded = encoded.combine_chunks() if hasattr(encoded, "chunks") else encoded
         except ValueError:  # Arrow cannot merge dictionaries that hold nulls or outgrow the codes.
             return _from_arrow(values.cast(values.type.value_type), name)
-        codes = encoded.indices.cast("int64").fill_null(-1)
-        return _from_codes(np.asarray(codes), encoded.dictionary, name)
+        if not is_text or len(encoded.dictionary) < len(values):
+            codes = encoded.indices.cast("int64").fill_null(-1)
+            return _from_codes(np.asarray(codes), encoded.dictionary, name)
     if not values.null_count:
         return np.asarray(values), None
     missing = np.asarray(values.is_null())

@@ -85,8 +85,13 @@ def read_cases(
     """The rows of each model, with both classes among them."""
     truth = read_truth(y_true, pos_label, n_jobs)
     models = select_rows(truth, columns, sample_weight, nan_policy)
+    check_judgeable(models, columns)
+    return models
+
+
+def check_judgeable(models: list[Cases], columns: Sequence[Column]) -> None:
     cases = models[0]
-    if cases.omitted.no_label == truth.labels.n:
+    if cases.omitted.no_label == cases.n_given:
         raise ValueError("y_true has no label on any row. Pass rows of both classes.")
     check_some_scored([models], columns)
     if not cases.has_both_classes:
@@ -96,7 +101,6 @@ def read_cases(
             f"y_true has no {absent} rows{after}, and a ranking cannot be judged on one class. "
             "Pass rows of both classes."
         )
-    return models
 
 
 def check_some_scored(targets: Sequence[list[Cases]], columns: Sequence[Column]) -> None:
@@ -117,11 +121,15 @@ def read_complete_cases(
     if models[0].omitted.no_label:
         unlabelled = missing_entries(*_vector_with_gaps(y_true, "y_true"))
         assert unlabelled is not None
-        raise ValueError(
-            f"y_true has no label at {first_row(unlabelled)}. Drop those rows, or use "
-            "fastroc.evaluate, which leaves them out and counts them."
-        )
+        raise unlabelled_rows(first_row(unlabelled))
     return models
+
+
+def unlabelled_rows(where: str) -> ValueError:
+    return ValueError(
+        f"y_true has no label at {where}. Drop those rows, or use fastroc.evaluate, which leaves "
+        "them out and counts them."
+    )
 
 
 def read_truth(

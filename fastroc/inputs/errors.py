@@ -3,7 +3,9 @@
 import os
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +15,24 @@ from fastroc.kernels.runtime import Array
 
 _PACKAGE = f"{Path(__file__).parents[1]}{os.sep}"
 _MOST_LISTED = 6
+_first_of_chunk: ContextVar[int | None] = ContextVar("first_of_chunk", default=None)
+
+
+@contextmanager
+def rows_counted_from(first: int | None) -> Iterator[None]:
+    """Within a chunk, let messages count rows from its place in the whole; None if unknown."""
+    token = _first_of_chunk.set(-1 if first is None else first)
+    try:
+        yield
+    finally:
+        _first_of_chunk.reset(token)
 
 
 def first_row(flags: Array) -> str:
     """Where the flagged rows are, for a message."""
     row = np.unravel_index(np.argmax(flags), flags.shape)[0]
+    if (first := _first_of_chunk.get()) is not None:
+        return f"row {row} of a chunk" if first < 0 else f"row {first + row} (counting from 0)"
     others = np.count_nonzero(flags) - 1
     return f"row {row} (counting from 0{f'; {others:,} more follow' if others else ''})"
 

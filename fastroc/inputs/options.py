@@ -36,6 +36,13 @@ def check_integer(name: str, value: Any, lowest: int, highest: int) -> None:
         raise invalid_option(name, value, f"a whole number from {lowest:,} to {highest:,}")
 
 
+def check_n_jobs(n_jobs: int | None) -> None:
+    if n_jobs is not None:
+        check_integer("n_jobs", n_jobs, -(1 << 16), 1 << 16)
+        if n_jobs == 0:
+            raise invalid_option("n_jobs", 0, "a number of cores, or -1 for all")
+
+
 def check_fraction(name: str, value: object, one_allowed: bool = False) -> None:
     if not isinstance(value, Real) or not (0 < float(value) < 1 or (one_allowed and value == 1)):
         upper = "at most 1" if one_allowed else "below 1"

@@ -10,7 +10,7 @@ import numpy as np
 
 from fastroc.inputs.arrays import ArrayLike, missing_entries
 from fastroc.inputs.errors import first_row, invalid_option, plain
-from fastroc.kernels.keys import decode
+from fastroc.kernels.keys import decode, encode
 from fastroc.kernels.runtime import Array
 
 # Each dtype's stand-in, which holds all its values exactly. Fewer dtypes, fewer compilations.
@@ -48,6 +48,11 @@ class Scores:
 
     def take(self, rows: Array) -> "Scores":
         return replace(self, values=self.values[rows])
+
+    def keys(self) -> Array:
+        keys = np.empty(len(self.values), self.key_dtype)
+        self.require(encode(self.values, self.flip, keys))
+        return keys
 
     def values_of(self, keys: Array) -> Array:
         """The entries of `values` that have these keys."""

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastroc.inputs.arrays import ArrayLike, with_gaps
+from fastroc.inputs.arrays import ArrayLike, is_dask, with_gaps
 from fastroc.inputs.cases import Cases, Column, read_truth, select_rows
 from fastroc.inputs.errors import listing
 from fastroc.inputs.tables import named_columns
@@ -37,7 +37,8 @@ def scores_by_method(y_score: ArrayLike, tasks: Tasks) -> Mapping[Any, ArrayLike
     first = next(iter(named.values()))
     if named_columns(first, "y_score"):
         return named
-    return named if np.ndim(first) == 2 and set(named) != set(tasks.columns) else None
+    n_dimensions = first.ndim if is_dask(first) else np.ndim(first)
+    return named if n_dimensions == 2 and set(named) != set(tasks.columns) else None
 
 
 def read_tasks(
@@ -49,7 +50,7 @@ def read_tasks(
     n_jobs: int | None,
 ) -> dict[Any, list[Cases]]:
     """For each task, the rows of each method."""
-    scores = [_matched(method, tasks) for method in methods]
+    scores = [matched_columns(method, tasks) for method in methods]
     found = {}
     for (task, labels), *columns in zip(tasks.columns.items(), *scores, strict=True):
         truth = read_truth(labels, pos_label, n_jobs, f"y_true[{task!r}]")
@@ -60,13 +61,15 @@ def read_tasks(
 def _task_columns(table: ArrayLike, name: str) -> Tasks:
     if (columns := named_columns(table, name)) is not None:
         return Tasks(columns, named=True)
+    if (is_dask(table) or isinstance(table, np.memmap)) and table.ndim == 2:  # Stays unread.
+        return Tasks({task: table[:, task] for task in range(table.shape[1])}, named=False)
     matrix, gaps = with_gaps(table, name)
     if gaps is not None:
         matrix = np.ma.masked_array(matrix, gaps)
     return Tasks(dict(enumerate(matrix.T)) if matrix.ndim == 2 else {}, named=False)
 
 
-def _matched(method: Column, tasks: Tasks) -> list[Column]:
+def matched_columns(method: Column, tasks: Tasks) -> list[Column]:
     """A method's columns, in the order of the tasks."""
     name, scores = method.argument, _task_columns(method.values, method.argument)
     found = scores.columns

@@ -57,12 +57,20 @@ def fill_buckets(cuts: Array, lookup: Lookup) -> None:
 
 @kernel
 def count_into_gaps(
-    scores: Array, flip: int, cuts: Array, lookup: Lookup, cells: Out, set_aside: Out, scratch: Out
+    scores: Array,
+    flip: int,
+    cuts: Array,
+    lookup: Lookup,
+    cells: Out,
+    cell_of_row: Out,
+    set_aside: Out,
+    scratch: Out,
 ) -> tuple[int, int, bool]:
     """Add each row to cell 2k, the gap ahead of cut k, or to cell 2k + 1, tied with it.
 
-    The last cell takes the rest, those set aside included. Stops before `set_aside` can overflow,
-    and returns the rows read, the keys set aside, and whether all their scores were finite.
+    The last cell takes the rows that are set aside instead. `cell_of_row` may be empty.
+    Stops before `set_aside` can overflow, and returns the rows read, the keys set aside, and
+    whether all their scores were finite.
     """
     keys, offsets = scratch[0], scratch[1]
     first, last = cuts[0], cuts[-1]
@@ -91,4 +99,6 @@ def count_into_gaps(
         # On its own, this loop knows its addresses early, and its increments overlap.
         for row in range(len(batch)):
             cells[unsigned(offsets[row])] += 1
+        for row in range(min(len(batch), len(cell_of_row))):
+            cell_of_row[start + row] = offsets[row]
     return len(scores), n_set_aside, finite

@@ -1,5 +1,7 @@
 """Losses of predicted probabilities."""
 
+from functools import partial
+from operator import truediv
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +15,9 @@ from fastroc.inputs.options import check_flag, check_label, check_switch
 from fastroc.inputs.scores import as_numbers, check_finite
 from fastroc.inputs.weights import as_weights
 from fastroc.kernels.runtime import Array
+from fastroc.metrics._chunked import on_dask, summed_loss
+from fastroc.scale.reading import all_classes
+from fastroc.scale.source import Source
 
 __all__ = ["brier_score_loss", "log_loss"]
 
@@ -53,6 +58,9 @@ def log_loss(
         y_proba = y_pred
     if y_proba is None:
         raise ValueError("y_proba is missing. Pass the predicted probabilities.")
+    if source := on_dask(y_true, y_proba, "y_proba", sample_weight):
+        total, weight = summed_loss(source, partial(log_loss, labels=_listed(labels, source)))
+        return total / weight if normalize else total
     target, proba = _read(y_true, y_proba)
     truth = _truth(target, proba, labels)
     if proba.ndim == 1:
@@ -93,6 +101,13 @@ def brier_score_loss(
     check_switch("scale_by_half", scale_by_half)
     if pos_label is not None:
         check_label("pos_label", pos_label)
+    if source := on_dask(y_true, y_proba, "y_proba", sample_weight):
+        if np.shape(y_proba)[1:] in ((), (1,)):
+            pos_label = _positive_class(all_classes(source), pos_label)
+        else:
+            labels = _listed(labels, source)
+        options = {"pos_label": pos_label, "labels": labels, "scale_by_half": scale_by_half}
+        return truediv(*summed_loss(source, partial(brier_score_loss, **options)))
     if labels is not None:
         labels = as_array(labels, "labels")
     target, proba = _read(y_true, y_proba)
@@ -177,7 +192,15 @@ def _is_positive(target: Array, pos_label: Any) -> Array:
     target = as_vector(target, "y_true")
     if pos_label in (None, 1) and (bits := zero_one_labels(target)):
         return bits.mask()
-    classes = checked_classes(target, "y_true")
+    return class_mask(target, _positive_class(checked_classes(target, "y_true"), pos_label))
+
+
+def _listed(labels: ArrayLike, source: Source) -> ArrayLike:
+    """A chunk may lack a class, so each is told them all."""
+    return all_classes(source) if labels is None else labels
+
+
+def _positive_class(classes: list[Any], pos_label: Any) -> Any:
     if len(classes) > 2:
         raise ValueError(
             f"y_true has {len(classes):,} classes, but y_proba is for two. Add their columns."
@@ -185,7 +208,7 @@ def _is_positive(target: Array, pos_label: Any) -> Array:
     if pos_label is None:
         by_size = not isinstance(classes[0], str) and classes not in ([0], [-1])
         pos_label = classes[-1] if by_size else implied_positive(classes, "y_true")
-    return class_mask(target, pos_label)
+    return pos_label
 
 
 def _rows(truth: _Truth) -> Array:

@@ -10,13 +10,17 @@ from typing import Any
 import numpy as np
 
 from fastroc.inputs.arrays import ArrayLike
-from fastroc.inputs.cases import Column, read_complete_cases
+from fastroc.inputs.cases import Column, check_judgeable, read_complete_cases
 from fastroc.inputs.errors import invalid_option
+from fastroc.inputs.scores import Scores
 from fastroc.inputs.weights import check_classes_comparable
 from fastroc.kernels.runtime import Array
+from fastroc.metrics._chunked import ranked_in_chunks
 from fastroc.ranking.build import rank_table
 from fastroc.ranking.corners import Ranking
 from fastroc.ranking.registry import RankingMetric, check_takes_weights, parse, with_parameter
+from fastroc.ranking.table import RankTable
+from fastroc.scale.counting import tabulate_complete
 
 __all__ = [
     "bedroc_score",
@@ -117,9 +121,7 @@ def enrichment_curve(
     Returns:
         `screened, found, thresholds`, at the curve's corners from (0, 0) to (1, 1).
     """
-    column = Column(y_score, greater_is_better=greater_is_better)
-    (cases,) = read_complete_cases(y_true, [column], None, pos_label)
-    return Ranking.of(rank_table(cases.labels, cases.scores), cases.scores).enrichment()
+    return Ranking.of(*_ranked(y_true, y_score, None, pos_label, greater_is_better)).enrichment()
 
 
 def ranking_score(
@@ -160,8 +162,23 @@ def _value(
 ) -> float:
     if sample_weight is not None:
         check_takes_weights(metric)
-    column = Column(y_score, greater_is_better=greater_is_better)
-    (cases,) = read_complete_cases(y_true, [column], sample_weight, pos_label)
-    table = rank_table(cases.labels, cases.scores, cases.weights)
+    table, _ = _ranked(y_true, y_score, sample_weight, pos_label, greater_is_better)
     check_classes_comparable(table.n_positive, table.n_negative)
     return metric.of(table)
+
+
+def _ranked(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    sample_weight: ArrayLike,
+    pos_label: Any,
+    greater_is_better: bool,
+) -> tuple[RankTable, Scores]:
+    columns = [Column(y_score, greater_is_better=greater_is_better)]
+    if source := ranked_in_chunks(y_true, y_score, sample_weight):
+        ((cases, table, *_),), _ = tabulate_complete(source, columns, pos_label)
+        check_judgeable([cases], columns)
+        assert table is not None
+        return table, cases.scores
+    (cases,) = read_complete_cases(y_true, columns, sample_weight, pos_label)
+    return rank_table(cases.labels, cases.scores, cases.weights), cases.scores

@@ -20,6 +20,14 @@ _ROUNDING = 1e-13  # How far a sum over millions of rows can drift.
 _ALPHAS = 1e-3, 1e6
 
 
+def _unit_range(parameter: float) -> tuple[float, float]:
+    return 0.0, 1.0
+
+
+def _no_details(metric: "RankingMetric", table: RankTable) -> dict[str, float]:
+    return {}
+
+
 @dataclass(frozen=True)
 class RankingMetric:
     """A metric of the whole ranking: a fold of `term` over the rank table."""
@@ -27,11 +35,11 @@ class RankingMetric:
     name: str  # In the registry, with the parameter's default after "@".
     term: Term
     fold: Fold = add
-    range_at: Callable[[float], tuple[float, float]] = lambda parameter: (0.0, 1.0)
+    range_at: Callable[[float], tuple[float, float]] = _unit_range
     takes_alpha: bool = False  # Its parameter is not a fraction.
     takes_weights: bool = True
     counts_rows: bool = False  # A row counts in full or not at all, rather than by its rank.
-    details: Callable[["RankingMetric", RankTable], dict[str, float]] = lambda metric, table: {}
+    details: Callable[["RankingMetric", RankTable], dict[str, float]] = _no_details
 
     @cached_property
     def parameter(self) -> float:

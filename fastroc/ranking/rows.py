@@ -6,7 +6,6 @@ import numpy as np
 
 from fastroc.inputs.labels import Labels
 from fastroc.inputs.scores import Scores, as_scores
-from fastroc.kernels.keys import encode
 from fastroc.kernels.ordering import (
     LONGEST_SHORT_RUN,
     finish_short_runs,
@@ -34,22 +33,16 @@ class OrderedClass:
 
 def ordered_classes(labels: Labels, scores: Scores, n_threads: int) -> list[OrderedClass]:
     """The positives, then the negatives."""
-    packing = _Packing(_keys(scores))
+    packing = _Packing(scores.keys())
     words = as_scores(packing.words, scores.name, greater_is_better=False)
     return run_tasks(packing.unpack, sorted_classes(labels, words, n_threads), n_threads)
 
 
 def stable_order(scores: Scores, n_threads: int) -> Array:
     """The rows, best first and tied rows in input order."""
-    packing = _Packing(_keys(scores))
+    packing = _Packing(scores.keys())
     sort_all([packing.words], n_threads)
     return packing.unpack(packing.words).rows
-
-
-def _keys(scores: Scores) -> Array:
-    keys = np.empty(len(scores.values), scores.key_dtype)
-    scores.require(encode(scores.values, scores.flip, keys))
-    return keys
 
 
 class _Packing:

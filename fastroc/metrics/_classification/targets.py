@@ -11,6 +11,7 @@ from fastroc.inputs.indicators import as_indicator, as_target, is_multilabel, is
 from fastroc.inputs.weights import as_weights
 from fastroc.kernels.pairs import TN, TP
 from fastroc.kernels.runtime import Array
+from fastroc.metrics._chunked import distinct_pairs, on_dask
 from fastroc.metrics._classification.multilabel import Multilabel
 from fastroc.metrics._classification.single_label import SingleLabel, positions_in
 
@@ -32,6 +33,10 @@ def read_targets(
         truth, guess = y_true, y_pred
     elif isinstance(y_true, SingleLabel):  # Already counted, at every threshold.
         return y_true
+    elif getattr(y_pred, "ndim", 1) == 1 and (
+        source := on_dask(y_true, y_pred, names[1], sample_weight)
+    ):
+        truth, guess, sample_weight = distinct_pairs(source)
     else:
         truth, guess = read(y_true, names[0]), read(y_pred, names[1])
     n_rows = truth.shape[0]

@@ -2,15 +2,19 @@
 
 from typing import Any
 
+import numpy as np
+
 from fastroc.inputs.arrays import ArrayLike, as_array
 from fastroc.inputs.indicators import is_multilabel
 from fastroc.inputs.labels import check_positive_present
 from fastroc.inputs.options import check_choice, check_fraction, check_label
+from fastroc.metrics._chunked import ranked_in_chunks
 from fastroc.metrics._ranking.averages import averaged
 from fastroc.metrics._ranking.binary import binary_rows, check_binary
 from fastroc.metrics._ranking.binary_areas import (
     PRECISION_AREA,
     WHOLE_ROC_AREA,
+    area_in_chunks,
     area_or_warning,
     roc_area_up_to,
 )
@@ -23,6 +27,7 @@ from fastroc.metrics._ranking.matrices import (
     one_vs_rest,
 )
 from fastroc.metrics._ranking.pairs import one_vs_one
+from fastroc.scale.reading import all_classes
 
 _AVERAGES = ("macro", "micro", "samples", "weighted", None)
 _COLUMN_A_CLASS = " For more, y_score needs a column for each class, as from predict_proba."
@@ -66,6 +71,10 @@ def roc_auc_score(
         area = roc_area_up_to(float(max_fpr))
     if labels is not None:
         labels = as_array(labels, "labels")
+    if type(y_score) is not np.ndarray and (
+        source := ranked_in_chunks(y_true, y_score, sample_weight)
+    ):
+        return area_in_chunks(area, source, _greater_class(all_classes(source), None))
     truth, scores = as_array(y_true, "y_true"), as_array(y_score, "y_score")
     if scores.ndim > 1 or truth.ndim > 1:
         if is_multilabel(truth):
@@ -110,6 +119,10 @@ def average_precision_score(
     """
     check_choice("average", average, _AVERAGES)
     check_label("pos_label", pos_label)
+    if type(y_score) is not np.ndarray and (
+        source := ranked_in_chunks(y_true, y_score, sample_weight)
+    ):
+        return area_in_chunks(PRECISION_AREA, source, pos_label)
     truth, scores = as_array(y_true, "y_true"), as_array(y_score, "y_score")
     if scores.ndim > 1 or truth.ndim > 1:
         if is_multilabel(truth):

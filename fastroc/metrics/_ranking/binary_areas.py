@@ -1,9 +1,11 @@
 """The two areas of one binary problem, and what each is where it is undefined."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
+from fastroc.inputs.cases import Column
 from fastroc.inputs.errors import warn, warn_undefined
 from fastroc.inputs.scores import check_finite
 from fastroc.kernels.curves import drop_even_steps
@@ -14,6 +16,8 @@ from fastroc.metrics._ranking.trapezoids import area_under
 from fastroc.ranking.build import rank_table
 from fastroc.ranking.registry import AVERAGE_PRECISION, PARTIAL_AUC, ROC_AUC, RankingMetric
 from fastroc.ranking.terms import mcclish
+from fastroc.scale.counting import tabulate_complete
+from fastroc.scale.source import Source
 
 # A table's two classes share one scale, with the heavier near 1, so a far lighter one can
 # underflow. The curves divide each class by its own total.
@@ -108,3 +112,11 @@ def area_or_warning(area: Area, rows: BinaryRows) -> float:
         area.warn()
         return area.if_undefined
     return value
+
+
+def area_in_chunks(area: Area, source: Source, pos_label: Any) -> float:
+    ((cases, table, *_),), _ = tabulate_complete(source, [Column(None)], pos_label)
+    if table is None or area.undefined_among(np.array(table.n_positive), cases.labels.n):
+        area.warn()
+        return area.if_undefined
+    return area.metric.of(table)

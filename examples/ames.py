@@ -63,32 +63,11 @@ print(f"\n{result}")
 by_fold = cross_val_score(forest, X_train, y_train, cv=FOLDS, scoring=fastroc.get_scorer("roc_auc"))
 print(f"\nAUC by fold: {' '.join(f'{auc:.3f}' for auc in by_fold)}; mean {by_fold.mean():.3f}")
 
-figure, axes = plt.subplots(2, 2, figsize=(10, 9), layout="constrained")
-(matrix_ax, threshold_ax), (pr_ax, roc_ax) = axes
-
-metrics.ConfusionMatrixDisplay(
-    result.confusion_matrix, display_labels=["not mutagenic", "mutagenic"]
-).plot(ax=matrix_ax, cmap="Blues", colorbar=False)
-matrix_ax.set_title(f"Confusion matrix at {THRESHOLD}")
-
-precision, recall, thresholds = metrics.precision_recall_curve(y_train, scores)
-threshold_ax.plot(thresholds, precision[:-1], label="precision")
-threshold_ax.plot(thresholds, recall[:-1], label="recall")
-threshold_ax.axvline(THRESHOLD, color="grey", linestyle=":")
-threshold_ax.set(title="Precision and recall by threshold", xlabel="Threshold")
-threshold_ax.legend()
-
-metrics.PrecisionRecallDisplay(precision, recall).plot(
-    ax=pr_ax, name=f"AP {result['average_precision']}"
-)
-pr_ax.axhline(y_train.mean(), color="grey", linestyle=":")
-pr_ax.set_title("Precision-recall curve")
-
-metrics.RocCurveDisplay(fpr=result.roc.x, tpr=result.roc.y).plot(
-    ax=roc_ax, name=f"AUC {result['roc_auc']}"
-)
-roc_ax.axline((0, 0), (1, 1), color="grey", linestyle=":")
-roc_ax.set_title("ROC curve")
+figure, axes = plt.subplots(2, 2, figsize=(9, 8), layout="constrained")
+result.plot("confusion", ax=axes[0, 0], classes=("not mutagenic", "mutagenic"))
+result.plot("threshold", ax=axes[0, 1])
+result.plot("pr", ax=axes[1, 0])
+result.plot("roc", ax=axes[1, 1])
 
 if args.figure:
     figure.savefig(args.figure)

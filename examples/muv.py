@@ -1,6 +1,6 @@
 """Similarity screens of the 17 MUV targets, with two fingerprints compared on the same queries.
 
-    python examples/muv.py DIR [--targets N]
+    python examples/muv.py DIR [--targets N] [--figure FIGURE.png]
 
 MUV is by Rohrer and Baumann 2009. DIR holds the lists that Riniker and Landrum 2013 made of it,
 cmp_list_MUV_*_actives.dat.gz and cmp_list_MUV_*_decoys.dat.gz, from rdkit/benchmarking_platform.
@@ -20,6 +20,7 @@ N_QUERIES = 5
 parser = argparse.ArgumentParser(description="Screen the MUV targets by similarity.")
 parser.add_argument("folder", type=Path, metavar="DIR", help="the folder of MUV lists")
 parser.add_argument("--targets", type=int, metavar="N", help="only the first N, for a quick run")
+parser.add_argument("--figure", type=Path, help="save forest plots of the targets here")
 args = parser.parse_args()
 paths = sorted(args.folder.glob("cmp_list_MUV_*_actives.dat.gz"))[: args.targets]
 if not paths:
@@ -64,3 +65,5 @@ result = fastroc.evaluate_targets(
     nan_policy="omit",
 )
 print(result)
+if args.figure:
+    result.plot().savefig(args.figure)

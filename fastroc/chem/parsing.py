@@ -1,10 +1,11 @@
 """One structure to an RDKit molecule, or to the reason why it is none."""
 
-import importlib.util
 import re
 import threading
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
+
+from fastroc.extras import require
 
 Result = TypeVar("Result")
 
@@ -24,11 +25,7 @@ class UnparsedWarning(UserWarning):
 
 
 def require_rdkit() -> None:
-    for name in ("rdkit", "joblib"):
-        if importlib.util.find_spec(name) is None:
-            raise ModuleNotFoundError(
-                f"Parsing molecules needs {name}: pip install {name}", name=name
-            )
+    require("Parsing molecules", "rdkit", "joblib")
 
 
 def describe_each(

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from fastroc.inference.model import Model, model_of_table
 from fastroc.inputs.options import check_flag, check_fraction
 from fastroc.kernels.runtime import Array
 from fastroc.ranking.corners import Ranking
@@ -13,10 +15,10 @@ from fastroc.ranking.distribution import Distribution
 
 if TYPE_CHECKING:
     from fastroc.inference.bootstrap import Bootstrap
-    from fastroc.inference.model import Model
 
 _MOST_RESAMPLES = 10_000
 _MARKED_ROWS = 100  # From each end of the table geometrically, and as many evenly.
+_LONG_TABLE = 5_000  # Past this, the counts between marked rows are drawn as one.
 _UNSEEN = 0.7  # The part of one more row that each side of a band allows for; see unseen.py.
 
 # From running counts along a curve, and a grid of x, to its height at each.
@@ -53,14 +55,14 @@ class Curve:
     _source: "Curves" = field(repr=False)
 
     def band(self, confidence_level: float | None = None, *, simultaneous: bool = False) -> Band:
-        """The confidence band, from the same resamples as the result's intervals."""
+        """The confidence band, resampled as the result's intervals were."""
         return self._source.band(self._reader, confidence_level, simultaneous)
 
 
 @dataclass(frozen=True, eq=False)
 class Curves:
     ranking: Ranking
-    model: "Model"
+    model: Model
     bootstrap: "Bootstrap"
     negatives: Distribution  # A bounded sample, for plots over the scores.
 
@@ -88,7 +90,7 @@ class Curves:
             raise ValueError(
                 "A band needs resamples, and two or more rows or groups in each class."
             )
-        x, (tp, fp) = self._grid(read), self._paths()
+        x, (tp, fp) = self._grid(read), self._paths
         rng = np.random.default_rng(options.seed)
         weights = np.array([[size.unit_weight] for size in self.model.sizes])
         positive, negative = (rng.gamma(_UNSEEN, size=(2, len(tp))) * weights)[..., None]
@@ -114,6 +116,7 @@ class Curves:
         early = 10 ** -(np.arange(11, 1 + 10 * max(3, np.ceil(np.log10(n)))) / 10)
         return np.unique(np.concatenate([even, early.round(15)]))
 
+    @cached_property
     def _paths(self) -> tuple[Array, Array]:
         """Running counts along each replicate's curve, through a bounded number of its corners."""
         table = self.model.counts
@@ -124,8 +127,11 @@ class Curves:
         rows = np.unique(np.concatenate([*spread, by_negatives]).round().clip(0, last)).astype(int)
         tp = np.column_stack([table.tp[rows], table.tp[rows + 1]]).ravel()
         fp = np.column_stack([table.fp_ahead[rows], table.fp[rows]]).ravel()
+        model = self.model
+        if model.classes is None and last > _LONG_TABLE:
+            model = model_of_table(table.only(np.union1d(rows, (rows - 1).clip(0))), (0, 0))
         tp, fp = self.bootstrap.at_most(_MOST_RESAMPLES).running_counts(
-            self.model, np.r_[0, tp, table.n_positive], np.r_[0, fp, table.n_negative]
+            model, np.r_[0, tp, table.n_positive], np.r_[0, fp, table.n_negative]
         )
         both_classes = (tp[:, -1] > 0) & (fp[:, -1] > 0)
         return tp[both_classes], fp[both_classes]

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from typing import Literal, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
-from fastroc.inference import Curve, Evaluation, display
+from fastroc.inference import Band, Curve, Evaluation, display
 from fastroc.inference.curves import Curves
 from fastroc.inputs.options import check_choice
 from fastroc.kernels.runtime import Array
@@ -23,6 +24,8 @@ _MOST_INSIDE, _MOST_LISTED = 4, 24  # Models in a legend.
 _MOST_RUNS = 50
 _MODEL_LINE = "fastroc-model"
 _SHADE = 0.16
+_MANY_ROWS = 20_000
+_BANDS: WeakKeyDictionary[Evaluation, dict[tuple[object, bool], Band]] = WeakKeyDictionary()
 
 
 class _Kind(NamedTuple):
@@ -86,13 +89,15 @@ def _draw(kind: _Kind, subject: Subject, ax: Axes | None, band: BandKind, log: b
         pen = style.pen(index)
         if len(each) > 1:
             x, y = grid, _draw_runs(ax, kind, each, grid, pen, shaded=band is not None)
+            if kind is _ROC:  # It may rise straight up from the origin.
+                x, y = np.r_[0, x], np.r_[0, y]
             if band is not None:
                 shadings[f"± 1 SD of the {len(each)} {run_word(subject)}s"] = None
         else:
             curves = thinned(each[0])
             x, y = _points(kind, curves, grid)
             if band in ("pointwise", "simultaneous") or (band and curves.has_bands):
-                shadings[_draw_band(ax, kind.curve(curves), band, pen, log)] = None
+                shadings[_draw_band(ax, _band(each[0], kind, band), pen, log)] = None
         shown = x >= start
         (line,) = ax.plot(x[shown], y[shown], gid=_MODEL_LINE, zorder=3, **pen.line)
         entries.append((line, _label(name, each, kind)))
@@ -133,8 +138,18 @@ def _points(kind: _Kind, curves: Curves, grid: Array) -> tuple[Array, Array]:
     return x, found / (places if kind is _PR else tp[-1])
 
 
-def _draw_band(ax: Axes, curve: Curve, kind: BandKind, pen: style.Pen, log: bool) -> str:
-    band = curve.band(simultaneous=kind == "simultaneous")
+def _band(model: Evaluation, kind: _Kind, band: BandKind) -> Band:
+    known, simultaneous = _BANDS.setdefault(model, {}), band == "simultaneous"
+    if (kind.curve, simultaneous) not in known:
+        curves = thinned(model)
+        # Drawing many rows again is the main cost, so one draw then serves all three curves.
+        costly = curves.model.classes is not None and model.n > _MANY_ROWS
+        for each in (_ROC, _PR, _ENRICHMENT) if costly else (kind,):
+            known[each.curve, simultaneous] = each.curve(curves).band(simultaneous=simultaneous)
+    return known[kind.curve, simultaneous]
+
+
+def _draw_band(ax: Axes, band: Band, pen: style.Pen, log: bool) -> str:
     x, low, high = (column[band.x > 0] if log else column for column in band)
     ax.fill_between(x, low, high, color=pen.color, alpha=_SHADE, linewidth=0)
     return f"{style.percent(band.confidence_level)} {band.kind} band"
@@ -173,7 +188,7 @@ def _frame(ax: Axes, kind: _Kind, start: float) -> None:
         ax.set_xlim(-0.01, 1.01)
         return
     ax.set(xscale="log", xlim=(start, 1))
-    if kind is _ENRICHMENT and start >= 1e-5:
+    if kind is _ENRICHMENT and start >= 1e-4:
         ax.xaxis.set_major_formatter(FuncFormatter(lambda share, _: style.percent(share)))
         ax.xaxis.set_minor_formatter(NullFormatter())
 
@@ -185,5 +200,5 @@ def _label(name: str, runs: list[Evaluation], kind: _Kind) -> str:
     metric = quoted[0]
     title = _SHORT_TITLES.get(metric) or style.metric_title(metric)
     if len(runs) == 1:
-        return f"{style.short(name)}: {title} {display.brief(runs[0][metric])}"
-    return f"{style.short(name)}: mean {title} {np.mean([r[metric].value for r in runs]):#.3g}"
+        return f"{style.short(name)}: {title} = {display.brief(runs[0][metric])}"
+    return f"{style.short(name)}: mean {title} = {np.mean([r[metric].value for r in runs]):#.3g}"

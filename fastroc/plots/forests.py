@@ -93,7 +93,9 @@ def differences_of(subject: Subject, metric: str | None = None) -> Forest:
         for (a, b, name), difference in found.items()
         if name == metric
     ]
-    return Forest(rows, f"Difference in {style.metric_title(metric)}", _bars(subject), reference=0)
+    title = style.metric_title(metric)
+    title = title if title[1].isupper() or title == "F1" else title[0].lower() + title[1:]
+    return Forest(rows, f"Difference in {title}", _bars(subject), reference=0)
 
 
 def draw(found: Forest, ax: Axes | None = None) -> Axes:
@@ -157,5 +159,5 @@ def _point(estimate: Any) -> Point:
 def _bars(subject: Subject) -> str:
     interval = display.interval_heading(next(iter(runs_of(subject).values()))[0].resampling)
     if isinstance(subject, Screen):
-        return f"the repeats' average {interval}"
+        return f"average {interval}, queries fixed"
     return f"corrected {interval}s" if isinstance(subject, CrossComparison) else f"{interval}s"

@@ -1,6 +1,5 @@
 """Which plots suit a result, and the figure that shows the first few."""
 
-import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -65,9 +64,10 @@ def overview(result: Subject, *, figure: Figure | None = None) -> Figure:
 
         size = n_columns * style.PANEL[0], sum(heights)
         figure = pyplot.figure(figsize=size, layout="constrained")
-    grid = figure.add_gridspec(math.ceil(len(chosen) / n_columns), n_columns, height_ratios=heights)
-    for index, panel in enumerate(chosen):
-        panel.draw(ax=figure.add_subplot(grid[index]))
+    # A subfigure for each, so that one panel's long names do not narrow the others.
+    cells = figure.subfigures(len(heights), n_columns, squeeze=False, height_ratios=heights)
+    for panel, cell in zip(chosen, cells.flat, strict=False):
+        panel.draw(ax=cell.add_subplot())
     return figure
 
 

@@ -12,7 +12,7 @@ from fastroc.plots.thinning import STEPS, thinned
 from fastroc.ranking.distribution import Distribution, by_class
 
 _FEWEST_BINS, _MOST_BINS = 15, 50
-_FAR = 3  # A score is an outlier this many times the width of the bulk away from it.
+_FAR = 0.5  # A score is an outlier this many times the width of the bulk away from it.
 
 
 def scores(result: Subject, *, ax: Axes | None = None) -> Axes:
@@ -153,7 +153,7 @@ def _caveats(
 ) -> None:
     lines = []
     if not all(negatives.exact for _, negatives in classes):
-        lines.append("Negatives between positives' scores: placed from a sample")
+        lines.append("Negatives partly estimated from a sample")
     every = np.concatenate([side.scores for pair in classes for side in pair])
     hidden = ["outlying"] * bool((np.isfinite(every) & (every != every.clip(*ends))).any())
     hidden += ["missing"] * any(model.n_ranked_last for model in models.values())

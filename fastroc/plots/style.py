@@ -1,6 +1,5 @@
 """The look that all plots share. It is set on each artist, never in Matplotlib's global style."""
 
-import itertools
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
@@ -95,7 +94,8 @@ def legend(
     else:
         listed = list(zip(*ax.get_legend_handles_labels(), strict=True))
     known = {label for _, label in listed}
-    listed += itertools.filterfalse(lambda entry: entry[1] in known, entries)
+    # A key, as to the bands, stands once. What is drawn always has its entry.
+    listed += [(artist, label) for artist, label in entries if artist.axes or label not in known]
     if not listed:
         return
     where: dict[str, Any] = {"loc": place}

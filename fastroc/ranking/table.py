@@ -23,6 +23,11 @@ class RankTable:
     def n_positive(self) -> float:
         return self.tp[-1].item()
 
+    def only(self, rows: Array) -> "RankTable":
+        """These rows, the last among them. The others' counts go to the next row that is kept."""
+        tp = self.tp[np.r_[0, rows + 1]]
+        return RankTable(self.cuts[rows], tp, self.fp_ahead[rows], self.fp[rows], self.n_negative)
+
     def cell_sizes(self, positive: bool) -> Array:
         """A class's rows by cell: at each cut; for negatives, gap and tie in turn, and the rest."""
         if positive:

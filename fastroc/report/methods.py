@@ -45,7 +45,8 @@ def methods(result: Result) -> str:
     if isinstance(subject, CrossComparison):
         sentences += [*_scoring(models), *_of_folds(subject, models[0].resampling)]
     elif isinstance(subject, Targets):
-        sentences += [*_scoring(models), *_intervals(models), *_of_targets(subject)]
+        sentences += [*_scoring(models), *_intervals(models), *_bands(models)]
+        sentences += _of_targets(subject)
     else:
         if not isinstance(subject, Screen):
             sentences.append(_rows(models[0]))
@@ -53,6 +54,7 @@ def methods(result: Result) -> str:
         if isinstance(subject, Screen):
             sentences.append("Values, and the ends of any interval, are means over the repeats.")
         else:
+            sentences += _bands(models)
             sentences += _tests(getattr(subject, "differences", []), models[0].resampling)
     return " ".join(sentences)
 
@@ -105,12 +107,17 @@ def _intervals(models: list[Evaluation]) -> Iterator[str]:
     for method in sorted(used - {"delong"}):
         which = "Other" if "delong" in used else "The"
         yield f"{which} {level} confidence intervals are {_INTERVALS[method]}."
+        if method == "beta" and "ks" in models[0]:
+            yield "The lower limit of KS allows for the upward bias of a maximum."
         if method == "beta" and options.n_groups is not None:
             yield "The standard error was enlarged for the number of groups, as by Student's t."
     if options.n_resamples:
         yield _scheme([model.resampling for model in models])
+
+
+def _bands(models: list[Evaluation]) -> Iterator[str]:
     if any(model.curves and model.curves.has_bands for model in models):
-        yield "Bands around curves are pointwise bootstrap bands."
+        yield "Where a curve has a band, it is a pointwise bootstrap band."
 
 
 def _scheme(each: list[Resampling]) -> str:
@@ -136,7 +143,8 @@ def _tests(differences: list[Difference], options: Resampling) -> Iterator[str]:
     if not all(by_delong):
         yield (
             f"{'Other metrics' if any(by_delong) else 'Models'} were compared on the same "
-            "resamples, by two-sided t tests on the paired bootstrap standard error."
+            "resamples, by two-sided t tests on the paired bootstrap standard error, or on the "
+            "error of a case that the sample missed where that is larger."
         )
         if any(found.method == "t" for found in tested):
             yield "The same t distribution gives the intervals of those differences."
@@ -176,11 +184,14 @@ def _of_folds(result: CrossComparison, options: Resampling) -> Iterator[str]:
 
 def _of_screen(result: Screen) -> Iterator[str]:
     library, n_repeats = result.library, len(result.searches)
-    origin = "drawn from the actives" if result.query_file is None else "given separately"
+    seed = result.evaluations(result.kinds[0])[0].resampling.seed
+    drawn = result.query_file is None
+    origin = f"drawn from the actives with seed {seed}" if drawn else "given separately"
+    kinds = "; ".join(str(each.settings) for each in library.actives.fingerprints.values())
     yield (
         f"{len(library.actives.ids):,} actives and {len(library.decoys.ids):,} decoys were ranked "
         f"by Tanimoto similarity to the nearest query ({len(result.searches[0].queries):,}, "
-        f"{origin}), on RDKit's {', '.join(result.kinds)} fingerprints. Queries and their copies "
+        f"{origin}), on fingerprints ({kinds}). Queries and their copies "
         "were left out of the evaluation."
     )
     if n_repeats > 1:

@@ -22,6 +22,8 @@ def left_out(result: Result) -> Summary:
     models = {name: each[0] for name, each in runs_of(subject).items()}
     if not isinstance(subject, Targets):
         return _of_rows("model", models)
+    if not any(model.n_ranked_last for model in models.values()):  # All else, methods share.
+        models = {str(t): found[subject.methods[0]] for t, found in subject.comparisons.items()}
     found = _of_rows("target", models)
     if lacking := ", ".join(map(str, subject.undefined)):
         found.append(f"In no mean, for lack of a class: {lacking}.")

@@ -21,7 +21,9 @@ def scores(result: Subject, *, ax: Axes | None = None) -> Axes:
     classes = [_classes(model) for model in models.values()]
     ax = style.axes(ax)
     edges = _bin_edges([side for pair in classes for side in pair], models)
-    shares = [[_binned(side, edges) for side in pair] for pair in classes]
+    shares = np.array([[_binned(side, edges) for side in pair] for pair in classes])
+    if len(models) > 1:  # Or one model's spike would flatten the others.
+        shares /= shares.max(axis=(1, 2), keepdims=True, initial=1e-300)
     floors = 1.15 * np.max(shares) * np.arange(len(models))[::-1]
     for model, (positive, negative), floor in zip(models.values(), shares, floors, strict=True):
         negatives = ax.stairs(
@@ -35,8 +37,9 @@ def scores(result: Subject, *, ax: Axes | None = None) -> Axes:
     ax.set(xlabel=_score_label(models), ylabel="Share of the class")
     if len(models) > 1:
         ax.set_yticks(floors, [style.short(name) for name in models], **style.LITERAL)
+        ax.set_ylabel("Share of the class, scaled to each model's peak")
     entries = [(positives, "Positives"), (negatives, "Negatives")]
-    style.legend(ax, [*entries, *_threshold_entry(models)])
+    style.legend(ax, [*entries, *_threshold_entry(models)], "below" if len(models) > 1 else "best")
     _caveats(ax, models, classes, edges[[0, -1]])
     return ax
 

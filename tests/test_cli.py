@@ -40,6 +40,10 @@ def measure(run):
     return model
 
 
+def printed(outcome):
+    return {key: value for key, value in json.loads(outcome.stdout).items() if key != "input"}
+
+
 def python(code):
     return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
 
@@ -120,9 +124,9 @@ def test_several_scores_and_targets_reach_the_library(run):
     arguments = ["--score", "t", "--lower-is-better", "t", "--resamples", "50", "--format", "json"]
     options = {"pos_label": "1", "greater_is_better": {"s": True, "t": False}, "n_resamples": 50}
     compared = fastroc.compare(labels.astype(str), scores, **options)
-    assert json.loads(run(content, *arguments).stdout) == compared.to_dict()
+    assert printed(run(content, *arguments)) == compared.to_dict()
     by_target = fastroc.evaluate_targets(labels.astype(str), scores, targets, **options)
-    assert json.loads(run(content, *arguments, "--by", "target").stdout) == by_target.to_dict()
+    assert printed(run(content, *arguments, "--by", "target")) == by_target.to_dict()
 
 
 def test_every_option_reaches_the_library(run):
@@ -149,7 +153,7 @@ def test_every_option_reaches_the_library(run):
         stratify=True,
         n_jobs=1,
     )
-    assert json.loads(run(content, *options.split(), "--format=json").stdout) == expected.to_dict()
+    assert printed(run(content, *options.split(), "--format=json")) == expected.to_dict()
     assert run(content, *options.split()).stdout == f"{expected}\n"
 
 
@@ -157,7 +161,7 @@ def test_every_option_reaches_the_library(run):
     ("content", "options", "message"),
     [
         (None, "", "does not exist"),
-        ("", "", "must start with a line that names its columns"),
+        ("", "", "is empty"),
         ("id,y,s\n", "", "no rows"),
         (CLEAN.encode("utf-16"), "", "not UTF-8"),
         (CLEAN.replace("a,1", "a,é").encode("latin-1"), "", "not UTF-8"),
@@ -173,7 +177,11 @@ def test_every_option_reaches_the_library(run):
         ("y,s,w\n1,1,1\n0,0,-2\n", "--weight w", "line 3: column 'w' has '-2'"),
         ("y,s\n1,1\n1,0\n", "", "both a positive and a negative class"),
         ("y,s\n1,1\n0,\n", "--missing omit", "--label"),
-        (WORDS, "", "holds 'active', 'decoy'. Say which is the positive class with --positive"),
+        (
+            WORDS.replace("active", "good"),
+            "",
+            "holds 'decoy', 'good'. Say which is the positive class with --positive",
+        ),
         (WORDS, "--positive hit", "--positive is 'hit'"),
         (None, "--score s", "--score names 's' twice"),
         (None, "--score t --threshold s=1", "--threshold is not given for 't'"),

@@ -140,11 +140,11 @@ def test_scores_file_gives_the_same_result_and_keeps_ids_text():
 
 
 def test_a_failed_write_keeps_the_old_scores(monkeypatch):
-    def full_disk(_):
+    def full_disk(*_, **__):
         raise OSError(28, "No space left on device")
 
     Path("out.csv").write_text("old")
-    monkeypatch.setattr("fastroc.screening.scores._as_number", full_disk)
+    monkeypatch.setattr(Path, "replace", full_disk)
     assert "No space left" in run("screen a.smi d.smi --scores out.csv").stderr
     assert Path("out.csv").read_text() == "old"
     assert sorted(path.name for path in Path().iterdir()) == ["a.smi", "d.smi", "out.csv"]

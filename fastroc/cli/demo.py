@@ -3,11 +3,22 @@
 import sys
 
 import fastroc
-from fastroc.cli.output import Format, FormatOption, file_errors, library_messages, show
+from fastroc.cli.output import (
+    Format,
+    FormatOption,
+    ReportOption,
+    check_report,
+    file_errors,
+    library_messages,
+    show,
+)
 
 
-def demo(output_format: FormatOption = Format.table) -> None:
+def demo(output_format: FormatOption = Format.table, report: ReportOption = None) -> None:
     """Compare three models of a ChEMBL series, starting from its SMILES."""
+    with file_errors():
+        check_report(report)
+
     from fastroc.screening.demo import ACTIVE_FROM, ASSAY, N_FOLDS, held_out_predictions
 
     print(
@@ -22,4 +33,4 @@ def demo(output_format: FormatOption = Format.table) -> None:
         active, scaffolds, scores = held_out_predictions()
     with library_messages():
         result = fastroc.compare(active, scores, groups=scaffolds)
-    show(result, output_format)
+    show(result, output_format, report, title=f"Three models of assay {ASSAY}")

@@ -1,54 +1,87 @@
 """`fastroc evaluate`."""
 
 import math
+import sys
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
-import fastroc
 from fastroc.cli import options as shared
+from fastroc.cli.hints import hints
 from fastroc.cli.output import (
     Format,
     FormatOption,
-    Result,
+    ReportOption,
+    check_report,
     fail,
     file_errors,
     library_messages,
     show,
 )
 
-if TYPE_CHECKING:
-    from fastroc.files import Predictions
+
+def _text(metavar: str, meaning: str) -> Any:
+    return Option(metavar=metavar, help=meaning, show_default=False)
 
 
 def evaluate(
-    file: Annotated[Path, Argument(metavar="FILE", help="A CSV file with a header line.")],
-    label: Annotated[str, Option(metavar="COL", help="The column of true classes.")],
-    score: Annotated[
-        list[str], Option(metavar="COL", help="A column of scores. Repeat it to compare.")
+    files: Annotated[
+        list[str],
+        Argument(
+            metavar="FILE...",
+            help="CSV or other text, Parquet, Excel or SDF; a pattern; or - for standard input.",
+        ),
     ],
+    score: Annotated[list[str], _text("COL", "A column of scores. Repeat it to compare.")],
+    label: Annotated[str | None, _text("COL", "The column of true classes.")] = None,
     lower_is_better: Annotated[
-        list[str] | None,
-        Option(metavar="COL", help="A score column where low means positive, as in docking."),
+        list[str] | None, _text("COL", "A score column where low means positive, as in docking.")
     ] = None,
     positive: Annotated[
-        str | None,
-        Option(metavar="VALUE", help="The positive class, unless it is 1 or true."),
+        str | None, _text("VALUE", "The positive class, unless it is 1, true, yes or active.")
+    ] = None,
+    cut: Annotated[
+        str | None, _text("'>=X'", "Which measured values of --label are positive: '>=6', '<10'.")
     ] = None,
     threshold: Annotated[
-        list[str] | None,
-        Option(metavar="X|COL=X", help="Call scores at or beyond X positive."),
+        list[str] | None, _text("X|COL=X", "Call scores at or beyond X positive.")
     ] = None,
     metric: shared.MetricOption = None,
     missing: shared.MissingOption = None,
-    by: Annotated[
-        str | None, Option(metavar="COL", help="A column of targets, each evaluated apart.")
+    id_column: Annotated[
+        str | None, Option("--id", metavar="COL", help="The column that names each compound.")
     ] = None,
-    weight: Annotated[str | None, Option(metavar="COL", help="A column of row weights.")] = None,
+    labels: Annotated[str | None, _text("FILE", "A second file that has --label, by id.")] = None,
+    actives: Annotated[
+        str | None, _text("FILE", "A list of the positives' ids; all others are negative.")
+    ] = None,
+    labels_id: Annotated[
+        str | None, _text("COL", "The second file's column of ids, if it has another name.")
+    ] = None,
+    poses: Annotated[
+        shared.Poses, Option(help="Which of the rows that share an id count.")
+    ] = shared.Poses.best,
+    per_file: Annotated[
+        bool, Option("--per-file", help="Each file is a model; compare them, matched by id.")
+    ] = False,
+    by: Annotated[str | None, _text("COL", "A column of targets, each evaluated apart.")] = None,
+    groups: Annotated[
+        str | None, _text("COL", "A column of groups, such as patients, to resample whole.")
+    ] = None,
+    scaffolds: Annotated[
+        str | None, _text("COL", "A column of SMILES, whose scaffolds are resampled whole.")
+    ] = None,
+    weight: Annotated[str | None, _text("COL", "A column of row weights.")] = None,
+    encoding: Annotated[str, _text("NAME", "Of text files, if not UTF-8: cp1252.")] = "utf-8",
+    decimal_comma: Annotated[
+        bool, Option("--decimal-comma", help="Read 1,234 as a number between 1 and 2.")
+    ] = False,
+    sheet: Annotated[str | None, _text("NAME", "The sheet of an Excel workbook.")] = None,
+    labels_sheet: Annotated[str | None, _text("NAME", "The same, for the second file.")] = None,
     output_format: FormatOption = Format.table,
+    report: ReportOption = None,
     resamples: shared.ResamplesOption = shared.RESAMPLES,
     seed: shared.SeedOption = 0,
     confidence: shared.ConfidenceOption = shared.CONFIDENCE,
@@ -56,55 +89,48 @@ def evaluate(
     stratify: shared.StratifyOption = shared.Stratify.auto,
     jobs: shared.JobsOption = None,
 ) -> None:
-    """Measure a file's scores against its labels, with confidence intervals."""
-    if len(set(score)) < len(score):
-        fail(f"--score names {max(score, key=score.count)!r} twice. Keep one.")
+    """Measure the scores in files against their labels, with confidence intervals."""
     options = shared.resampling_options(resamples, seed, confidence, method, stratify)
-    for column in lower_is_better or []:
-        _check_is_score("--lower-is-better", column, score)
-    thresholds = _thresholds(threshold or [], score)
+    lower = {_score_named("--lower-is-better", name, score) for name in lower_is_better or []}
+    options |= {"metrics": metric or None, "threshold": _thresholds(threshold or [], score) or None}
 
-    from fastroc.files import DelimitedFile, read_predictions
-    from fastroc.ranking.registry import select
+    from fastroc.files.evaluation import evaluate_request
+    from fastroc.files.plan import input_paths
+    from fastroc.files.request import Request
 
-    with library_messages():
-        select(metric or None, bool(thresholds))
-    with file_errors():
-        predictions = read_predictions(
-            DelimitedFile(file, n_jobs=jobs),
-            label=label,
+    with library_messages(), file_errors():
+        request = Request(
             scores=score,
+            label=label,
             positive=positive,
-            weight=weight,
+            cut=cut,
+            labels=labels,
+            actives=actives,
+            id=id_column,
+            labels_id=labels_id,
+            poses=poses.value,
+            per_file=per_file,
             by=by,
-            allow_missing_scores=missing is not None,
+            groups=groups,
+            scaffolds=scaffolds,
+            weight=weight,
+            encoding=encoding,
+            decimal_comma=decimal_comma,
+            sheet=sheet,
+            labels_sheet=labels_sheet,
+            greater_is_better={name: name not in lower for name in score},
+            nan_policy=missing.value if missing else "raise",
+            n_jobs=jobs,
         )
-
-    options |= {
-        "metrics": metric or None,
-        "sample_weight": predictions.weights,
-        "nan_policy": missing.value if missing else "raise",
-        "threshold": thresholds or None,
-        "greater_is_better": {name: name not in (lower_is_better or []) for name in score},
-        "n_jobs": jobs,
-    }
-    with library_messages():
-        result = _measure(predictions, options)
-    show(result, output_format)
-
-
-def _measure(predictions: "Predictions", options: dict[str, Any]) -> Result:
-    """The library's evaluation for this many score columns and targets."""
-    scores, positive = predictions.scores, predictions.positive
-    if predictions.targets is not None:
-        labels, targets = predictions.spelled_labels(), predictions.targets
-        return fastroc.evaluate_targets(labels, scores, targets, pos_label=positive, **options)
-    if len(scores) > 1:
-        return fastroc.compare(predictions.spelled_labels(), scores, pos_label=positive, **options)
-    (name,) = scores
-    own = {key: value[name] if isinstance(value, dict) else value for key, value in options.items()}
-    result = fastroc.evaluate(predictions.labels, scores[name], name=name, **own)
-    return replace(result, pos_label=positive)
+        if report is not None:
+            check_report(report, [path for some in input_paths(files, request) for path in some])
+        result, account = evaluate_request(files, request, options)
+    first, *others = (Path(part.sheet.file.name).name for part in account.plan.scored)
+    title = f"{first} and {len(others):,} more" if others else first
+    show(result, output_format, report, account, title)
+    sys.stderr.writelines(
+        f"Hint: {hint}\n" for hint in hints(result.to_dict(), account.plan.models)
+    )
 
 
 def _thresholds(given: list[str], scores: list[str]) -> dict[str, float]:
@@ -113,7 +139,7 @@ def _thresholds(given: list[str], scores: list[str]) -> dict[str, float]:
     for text in given:
         column, equals, number = text.rpartition("=")
         if equals:
-            _check_is_score("--threshold", column, scores)
+            column = _score_named("--threshold", column, scores)
         try:
             value = float(number)
         except ValueError:
@@ -132,6 +158,9 @@ def _thresholds(given: list[str], scores: list[str]) -> dict[str, float]:
     return thresholds
 
 
-def _check_is_score(option: str, column: str, scores: list[str]) -> None:
-    if column not in scores:
+def _score_named(option: str, column: str, scores: list[str]) -> str:
+    """The --score that `column` means, in any letter case."""
+    alike = [name for name in scores if name.strip().casefold() == column.strip().casefold()]
+    if column not in scores and len(alike) != 1:
         fail(f"{option} names {column!r}, but --score is {', '.join(map(repr, scores))}.")
+    return column if column in scores else alike[0]

@@ -19,6 +19,12 @@ class Method(StrEnum):
     auto = "auto"
     percentile = "percentile"
     bca = "bca"
+    delong = "delong"
+
+
+class Poses(StrEnum):
+    best = auto()
+    all = auto()
 
 
 class Stratify(StrEnum):

@@ -9,6 +9,8 @@ from fastroc.cli import options as shared
 from fastroc.cli.output import (
     Format,
     FormatOption,
+    ReportOption,
+    check_report,
     fail,
     file_errors,
     library_messages,
@@ -57,6 +59,7 @@ def screen(
     metric: shared.MetricOption = None,
     missing: shared.MissingOption = shared.Missing.omit,
     output_format: FormatOption = Format.table,
+    report: ReportOption = None,
     resamples: shared.ResamplesOption = shared.RESAMPLES,
     seed: shared.SeedOption = 0,
     confidence: shared.ConfidenceOption = shared.CONFIDENCE,
@@ -71,6 +74,7 @@ def screen(
     options |= {"metrics": metric or "screen", "nan_policy": str(missing), "n_jobs": jobs}
 
     from fastroc import screening
+    from fastroc.files.outputs import check_destination
     from fastroc.ranking.registry import ThresholdMetric, select
 
     with library_messages():
@@ -81,7 +85,8 @@ def screen(
     paths = [actives, decoys, *([queries] if queries else [])]
     with library_messages(), file_errors():
         if scores is not None:
-            screening.check_destination(scores, paths)
+            check_destination("--scores", scores, (".csv",), paths)
+        check_report(report, paths)
         files = screening.read_compounds(paths, fingerprint or [], radius, bits, jobs)
         for file in files:
             _report_unparsed(file)
@@ -94,7 +99,7 @@ def screen(
         if scores is not None:
             screening.write_scores(scores, library, searches)
         result = screening.evaluate_screen(library, query_file, searches, **options)
-    show(result, output_format)
+    show(result, output_format, report, title=f"Screen of {actives.name} and {decoys.name}")
 
 
 def _report_unparsed(file: "Compounds") -> None:

@@ -1,48 +1,51 @@
-"""What the text of a cell means: a number, a class, or nothing."""
+"""Arrow columns as NumPy arrays and as text."""
 
-import re
-from decimal import Decimal
+import numpy as np
+import pyarrow
+from pyarrow import compute
 
-_MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "null")
-_NUMERAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,3})?")
-_TRUTH = {"true": Decimal(1), "false": Decimal(0)}
+from fastroc.kernels.runtime import Array
 
-Class = Decimal | str
-
-
-def number_sql(column: int) -> str:
-    """SQL for a column as doubles: NaN where missing, and infinite where it is no finite number."""
-    spellings = ", ".join(f"'{word}'" for word in _MISSING)
-    return (
-        f"coalesce(try_cast(c{column} AS DOUBLE), CASE WHEN c{column} IS NULL OR "
-        f"lower(trim(c{column})) IN ({spellings}) THEN 'nan'::DOUBLE ELSE 'inf'::DOUBLE END)"
-    )
-
-
-def integer_sql(column: int) -> str:
-    """SQL for a column as 64-bit integers, and 0 where a cell is not written as one."""
-    return f"coalesce(CASE WHEN {_is_whole(column)} THEN try_cast(c{column} AS BIGINT) END, 0)"
+MISSING_WORDS = ("", "na", "n/a", "#n/a", "#na", "n.a.", "<na>", "nan", "null", "\\n")
+# Words for no number. Among labels they may be a class: toxicity "none", strand "-".
+NO_NUMBER_WORDS = (
+    *MISSING_WORDS,
+    "none",
+    "nil",
+    "missing",
+    "-",
+    "--",
+    "\u2013",
+    "\u2014",
+    "?",
+    ".",
+)
 
 
-def rounded_integer_sql(column: int) -> str:
-    """SQL that is 1 where a cell is written as an integer that a double cannot hold."""
-    exact, rounded = (f"try_cast({x} AS HUGEINT)" for x in (f"c{column}", number_sql(column)))
-    return f"coalesce({_is_whole(column)} AND coalesce({exact} <> {rounded}, true), false)::TINYINT"
+def as_array(values: pyarrow.Array) -> Array:
+    # Arrow's to_numpy would import pandas, which takes longer than reading most files.
+    if pyarrow.types.is_boolean(values.type):
+        return np.from_dlpack(values.cast(pyarrow.uint8())).view(bool)
+    return np.from_dlpack(values)
 
 
-def _is_whole(column: int) -> str:
-    return f"regexp_full_match(trim(c{column}), '[+-]?[0-9]+')"
+def as_text(values: pyarrow.Array) -> pyarrow.Array:
+    """Without spaces at the ends, and empty where null. Floats that are whole lose their .0."""
+    if pyarrow.types.is_floating(values.type):
+        values = compute.if_else(compute.is_nan(values), None, values)
+        if compute.all(compute.equal(compute.floor(values), values)).as_py():
+            values = values.cast(pyarrow.int64(), safe=False) if _fits(values) else values
+    text = compute.utf8_trim_whitespace(values.cast(pyarrow.large_string()))
+    return text.fill_null("") if text.null_count else text
 
 
-def any_text_sql(n_columns: int) -> str:
-    """SQL that is 1 on a row with text in any cell, and 0 on the others."""
-    cells = ", ".join(f"c{column}" for column in range(n_columns))
-    return f"(trim(concat({cells})) <> '')::TINYINT"
+def _fits(whole: pyarrow.Array) -> bool:
+    return compute.max(compute.abs(whole)).as_py() < 2**63
 
 
-def class_of(text: str) -> Class | None:
-    """The class that a label names, whatever its case, padding or decimals; None if missing."""
-    word = text.strip().casefold()
-    if word in _MISSING:
-        return None
-    return Decimal(word) if _NUMERAL.fullmatch(word) else _TRUTH.get(word, word)
+def encoded(values: pyarrow.Array) -> tuple[Array, pyarrow.Array]:
+    """Each row's position among the distinct values, which are in order of appearance."""
+    if pyarrow.types.is_dictionary(values.type):
+        values = values.dictionary_decode()
+    found = values.dictionary_encode(null_encoding="encode")
+    return as_array(found.indices), found.dictionary

@@ -1,108 +1,155 @@
-"""Delimited text: its columns, its rows through DuckDB, and the line that a row came from."""
+"""Text with commas, semicolons, tabs, bars or spaces between its cells."""
 
 import csv
 import glob
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
-from pathlib import Path
 
 import duckdb
 import pyarrow
 
 from fastroc.files.errors import FileError
+from fastroc.files.header import MOST_TITLES, find_header
+from fastroc.files.sheet import BATCH_ROWS, BLANK, TOTALS, Cells, Record, RecordSheet, is_blank
+from fastroc.files.text import LONGEST_LINE, Text
 from fastroc.kernels.runtime import thread_count
 
-_DELIMITERS = ",;\t|"
-_LONGEST_LINE = 2_000_000  # DuckDB's own limit.
-_NOT_UTF8 = 'is not UTF-8 text. Save it as "CSV UTF-8".'
-_ROWS = """read_csv(
-    $path, columns = $columns, delim = $delimiter, new_line = $line_end, quote = '"', escape = '"',
-    header = true, auto_detect = false, compression = 'none', hive_partitioning = false
-)"""
+_ALIGNED = "  "  # Any run of spaces and tabs.
+_DELIMITERS = (",", ";", "\t", "|", " ", _ALIGNED)
+_SPACE_AFTER_QUOTE = re.compile(r'" +(?=[,;\t|\r\n]|$)')
 
 
-class DelimitedFile:
-    """A table whose first line names its columns.
+class DelimitedSheet(RecordSheet):
+    """The dialect is the one in which some line has the wanted names.
 
-    Every cell is text, and in SQL column `i` is `c{i}`, so no name or path enters a query. DuckDB's
-    sniffer is off: from a sample it guesses types, comment marks and lines to skip.
+    DuckDB's sniffer is off: from a sample it guesses comment marks and lines to skip, and so may
+    drop rows. In SQL column `i` is `c{i}`, so that no name enters a query.
     """
 
-    def __init__(self, path: Path, n_jobs: int | None = None) -> None:
-        self.path = path
-        self._n_threads = thread_count(n_jobs)
-        if not path.is_file():
-            raise FileError(f"{path} {'is not a file' if path.exists() else 'does not exist'}.")
-        headers = {mark: next(self._records(mark), (0, []))[1] for mark in _DELIMITERS}
-        self.delimiter = max(headers, key=lambda mark: len(headers[mark]))
-        self.columns = [name.strip() for name in headers[self.delimiter]]
-        if {"\0", "\N{REPLACEMENT CHARACTER}"} & set("".join(self.columns)):
-            raise FileError(f"{path} {_NOT_UTF8}")
-        if len(self.columns) < 2:
-            raise FileError(
-                f"{path} must start with a line that names its columns, separated by commas, "
-                f"semicolons or tabs, but starts with {''.join(self.columns)[:80]!r}."
-            )
+    streams = True
 
-    def select(self, expressions: Sequence[str]) -> pyarrow.Table:
-        """The SQL `expressions` for every row, in the file's order."""
-        parameters = {
-            "path": glob.escape(str(self.path.absolute())),
-            "delimiter": self.delimiter,
-            "line_end": self._line_end(),
-            "columns": {f"c{index}": "VARCHAR" for index in range(len(self.columns))},
+    def __init__(self, text: Text, wanted: Sequence[str], n_jobs: int | None) -> None:
+        super().__init__(text.file)
+        self._text, self.n_jobs = text, n_jobs
+        top = list(islice(text.lines(), MOST_TITLES))
+        headers = {
+            mark: header
+            for mark in _DELIMITERS
+            if (header := find_header(self._split(top, mark, strict=False), wanted))
+            and not (mark == " " and ("" in header.names[1:] or top[header.line - 1][0] in "# "))
         }
-        query = f"SELECT {', '.join(expressions)} FROM {_ROWS}"
-        with duckdb.connect(config={"threads": self._n_threads}) as connection:
+        if not headers:
+            raise FileError(f"{self.name} is empty. It needs a line that names its columns.")
+        self._delimiter = max(
+            headers,
+            key=lambda mark: (
+                headers[mark].n_found,
+                headers[mark].fits,
+                " " not in mark and len(headers[mark].names),
+            ),
+        )
+        header = headers[self._delimiter]
+        self.columns, self.n_titles, self._n_above = header.names, header.n_titles, header.line - 1
+        self.commas_are_decimal = self._delimiter == ";"
+        n_breaks = sum(name.count("\n") for name in self.columns)
+        last = top[min(self._n_above + n_breaks, len(top) - 1)]
+        self._line_end = {"\r\n": r"\r\n", "\r": r"\r"}.get(last[len(last.rstrip("\r\n")) :], r"\n")
+
+    def estimated_rows(self) -> int:
+        return self._text.estimated_lines()
+
+    def batches(self, columns: Sequence[int], start: int = 0) -> Iterator[list[Cells]]:
+        """DuckDB reads as far as the file is regular; `records` then reads on, or says why not."""
+        if self._text.is_utf8 and self._delimiter != _ALIGNED:
+            with suppress(duckdb.Error, OSError, pyarrow.ArrowInvalid):
+                for batch in self._numbered(self._query(columns), columns):
+                    yield batch
+                    start += len(batch[0].values)
+                return
+        yield from super().batches(columns, start)
+
+    def _query(self, columns: Sequence[int]) -> Iterator[list[pyarrow.Array]]:
+        names = [f"c{at}" for at in range(len(self.columns))]
+        path = glob.escape(str(self.file.path.absolute()))
+        # The path is quoted here since a bound parameter makes DuckDB hold the whole result.
+        query = f"""
+            SELECT {", ".join(names[at] for at in columns)} FROM read_csv(
+                {duckdb.ConstantExpression(path)}, columns = {dict.fromkeys(names, "VARCHAR")},
+                delim = '{self._delimiter}', new_line = '{self._line_end}', skip = {self._n_above},
+                compression = '{"gzip" if self._text.gzipped else "none"}', quote = '"',
+                escape = '"', header = false, auto_detect = false, hive_partitioning = false,
+                buffer_size = {4 * LONGEST_LINE}
+            ) WHERE CASE
+                WHEN c0 >= '!' AND (c0 < 'A' OR strlen(c0) > 16) THEN true
+                WHEN lower(trim(c0, ' :')) IN {TOTALS} THEN error('It may be a row of totals')
+                WHEN c0 >= '!' THEN true
+                ELSE trim(concat({", ".join(names)}), '{BLANK}') <> ''
+            END"""
+        settings = {"threads": thread_count(self.n_jobs), "autoinstall_known_extensions": False}
+        with duckdb.connect(config={**settings}) as connection:
             connection.execute("SET enable_progress_bar = false")  # It draws on standard output.
-            try:
-                return connection.sql(query, params=parameters).to_arrow_table()
-            except (duckdb.InvalidInputException, duckdb.IOException) as error:
-                raise self._malformed(str(error)) from error
+            connection.execute("SET streaming_buffer_size = '32MB'")
+            reader = connection.sql(query).to_arrow_reader(BATCH_ROWS)
+            first = next(reader, None)
+            # The header comes as a row, to show that DuckDB has skipped the same lines.
+            if not first or [_bare(cells[0].as_py() or "") for cells in first.columns] != [
+                _bare(self.columns[at]) for at in columns
+            ]:
+                raise duckdb.InvalidInputException("The first row is not the header.")
+            yield first.slice(1).columns
+            yield from (batch.columns for batch in reader)
 
-    def cell_error(self, row: int, column: int, complaint: str) -> FileError:
-        """An error that gives the line and the text of a cell, then `complaint`."""
-        rows = (record for record in self._records(self.delimiter) if record[1])
-        line, cells = next(islice(rows, row + 1, None))
-        return FileError(
-            f"{self.path}, line {line}: column {self.columns[column]!r} has "
-            f"{cells[column][:80]!r}, {complaint}"
-        )
-
-    def _line_end(self) -> str:
-        """How the header's last line ends. Left alone, DuckDB is misled by a break in a name."""
-        n_lines = next(islice(self._records(self.delimiter), 1, None), (2, []))[0] - 1
-        with self.path.open(encoding="latin-1", newline="") as text:
-            last = next(islice(text, n_lines - 1, None))
-        return r"\r\n" if last.endswith("\r\n") else r"\r" if last.endswith("\r") else r"\n"
-
-    def _records(self, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-        """Each record and its first line. Slow, but DuckDB counts no line break inside quotes."""
-        csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_LINE))
-        line = 1
-        try:
-            with self.path.open(encoding="utf-8-sig", errors="replace", newline="") as text:
-                reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True)
-                for cells in reader:
-                    yield line, cells
-                    line = reader.line_num + 1
-        except OSError as error:
-            raise FileError(f"{self.path} cannot be read: {error.strerror}.") from error
-        except csv.Error as error:
-            raise FileError(f"{self.path}, line {line}: {error}. Is a quote left open?") from error
-
-    def _malformed(self, reason: str) -> FileError:
-        if "unicode" in reason:
-            return FileError(f"{self.path} {_NOT_UTF8}")
+    def records(self) -> Iterator[Record]:
         width = len(self.columns)
-        for line, cells in self._records(self.delimiter):
-            if 0 < len(cells) < width or any(cells[width:]):
-                return FileError(
-                    f"{self.path}, line {line}: the header has {width} cells, but this row has "
-                    f"{len(cells)}: {self.delimiter.join(cells)[:80]!r}. Mend or remove the row."
-                )
-        where = reason.splitlines()[0].removeprefix("Invalid Input Error: ").rstrip(".")
-        return FileError(
-            f"{self.path} is not well-formed CSV ({where}). Check that every quote is closed "
-            "and that all lines end the same way."
-        )
+        n_named = max(at + 1 for at, name in enumerate(self.columns) if name or not at)
+        lines = islice(self._text.lines(), self._n_above, None)
+        for line, cells in islice(self._split(lines, self._delimiter, self._n_above), 1, None):
+            if is_blank(cells):
+                continue
+            if len(cells) != width:
+                cells = list(filter(None, cells)) if self._delimiter == " " else cells
+                if len(cells) < n_named or not is_blank(cells[width:]):
+                    raise FileError(
+                        f"{self.name}, line {line}: the header has {width} cells, but this row has "
+                        f"{len(cells)}: {self._delimiter[0].join(cells)[:80]!r}. Mend or remove "
+                        "the row."
+                    )
+                cells += [""] * (width - len(cells))
+            yield line, cells
+
+    def _split(
+        self, lines: Iterable[str], mark: str, n_above: int = 0, strict: bool = True
+    ) -> Iterator[Record]:
+        """Each record and its first line, which DuckDB cannot tell once a cell holds a break."""
+        csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
+        if mark == _ALIGNED:
+            # NumPy writes "# " before a header.
+            lines = (text.replace("\t", " ").strip().removeprefix("# ") + "\n" for text in lines)
+        lines = (_SPACE_AFTER_QUOTE.sub('"', text) if '" ' in text else text for text in lines)
+        reader = csv.reader(lines, delimiter=mark[0], skipinitialspace=mark != " ", strict=strict)
+        line = n_above + 1
+        try:
+            for cells in reader:
+                yield line, cells
+                line = n_above + reader.line_num + 1
+        except csv.Error as error:
+            raise FileError(f"{self.name}, line {line}: {error}. Is a quote left open?") from error
+
+
+def _bare(name: str) -> str:
+    return name.lstrip("#").strip()
+
+
+class IdList(RecordSheet):
+    """One id on each line, under no header."""
+
+    def __init__(self, text: Text, column: str) -> None:
+        super().__init__(text.file)
+        self._text, self.columns = text, [column]
+
+    def records(self) -> Iterator[Record]:
+        for line, text in enumerate(self._text.lines(), 1):
+            if name := text.strip().rstrip(",;").strip('"'):
+                yield line, [name]

@@ -1,70 +1,140 @@
-"""A column of labels as positives and negatives."""
+"""A column's cells as positives and negatives."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import math
+import operator
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import NamedTuple
 
 import numpy as np
-import pyarrow
+from pyarrow import types
 
-from fastroc.files.cells import Class, class_of
+from fastroc.files.cells import MISSING_WORDS, as_array, as_text, encoded
 from fastroc.files.errors import FileError
+from fastroc.files.sheet import Cells, Place, folded
 from fastroc.inputs.errors import listing
 from fastroc.kernels.runtime import Array
 
-MISSING = -1
-_BATCH_ROWS = 1 << 17
+UNLABELLED, NEGATIVE, POSITIVE = -1, 0, 1
+
+Class = Decimal | str
+
+_NUMERAL = re.compile(r"[+-]?(\d+(\.\d*|,0{1,2})?|\.\d+)(e[+-]?\d{1,3})?")
+_TRUTH = {"true": Decimal(1), "false": Decimal(0)}
+# Each class that is plainly the positive one, and those beside which it is so.
+_OPPOSITES: dict[Class, tuple[Class, ...]] = {
+    Decimal(1): (Decimal(0), Decimal(-1)),
+    "yes": ("no",),
+    "y": ("n",),
+    "t": ("f",),
+    "active": ("inactive", "decoy"),
+    "positive": ("negative",),
+    "pos": ("neg",),
+}
+_COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 
 
-@dataclass(frozen=True)
-class LabelColumn:
-    codes: Array  # For each row, a position in `classes`, or MISSING.
-    classes: list[Class]
-    spellings: list[str]  # Each class as the file first writes it.
+def class_of(text: str) -> Class | None:
+    """The class that a label names, whatever its case, padding or decimals; None if missing."""
+    word = folded(text).replace("\N{MINUS SIGN}", "-")
+    if word in MISSING_WORDS:
+        return None
+    return Decimal(word.replace(",", ".")) if _NUMERAL.fullmatch(word) else _TRUTH.get(word, word)
 
-    def positive_code(self, positive: str | None, column: str) -> int:
-        """The code of the class named `positive`; by default of 1, if that leaves no doubt."""
-        holds = f"Column {column!r} holds {listing(self.spellings) or 'no labels'}"
-        if len(self.classes) < 2:
+
+@dataclass
+class Classes:
+    """The classes met so far. Which is positive needs no first look, so chunks can go anywhere."""
+
+    positive: str | None
+    counts: Counter[Class] = field(default_factory=Counter)
+    firsts: dict[Class, tuple[str, Place]] = field(default_factory=dict)  # Spelling, and cell.
+
+    def read(self, cells: Cells) -> Array:
+        """POSITIVE, NEGATIVE or UNLABELLED for each cell."""
+        codes, texts = _distinct(cells)
+        marks = np.full(len(texts), UNLABELLED, np.int8)
+        few = len(texts) <= 2
+        n_ones = int(np.count_nonzero(codes)) if few else 0
+        counts = [len(codes) - n_ones, n_ones] if few else np.bincount(codes).tolist()
+        # The commonest first, so that a column of measurements is refused after three values.
+        for code in sorted(range(len(texts)), key=counts.__getitem__, reverse=True):
+            if counts[code] and (label := class_of(texts[code])) is not None:
+                marks[code] = self._is_positive(label)
+                self.counts[label] += counts[code]
+                if label not in self.firsts:
+                    self.firsts[label] = texts[code], cells.place(np.argmax(codes == code))
+                    self._refuse_a_third()
+        return codes.astype(np.int8) if marks.tolist() == [0, 1] else marks.take(codes)
+
+    def add(self, other: "Classes") -> None:
+        self.counts += other.counts
+        self.firsts = other.firsts | self.firsts
+        self._refuse_a_third()
+
+    def positive_name(self, column: str) -> str:
+        """As the file writes it, once all is read."""
+        spellings = {label: spelling for label, (spelling, _) in self.firsts.items()}
+        holds = f"Column {column!r} holds {listing(sorted(spellings.values())) or 'no labels'}"
+        if len(spellings) < 2:
             raise FileError(f"{holds}, but both a positive and a negative class are needed.")
-        if positive is None and set(self.classes) not in ({0, 1}, {-1, 1}):
+        negative, positive = sorted(spellings, key=self._is_positive)
+        if self.positive is None and negative not in _OPPOSITES.get(positive, ()):
             raise FileError(f"{holds}. Say which is the positive class with --positive.")
-        wanted = class_of("1" if positive is None else positive)
-        if wanted is None or wanted not in self.classes:
-            raise FileError(f"{holds}, but --positive is {positive!r}. Set it to one of the two.")
-        return self.classes.index(wanted)
+        if not self._is_positive(positive):
+            raise FileError(f"{holds}, but --positive is {self.positive!r}. Set it to one of them.")
+        return spellings[positive]
+
+    def _is_positive(self, label: Class) -> bool:
+        return label in _OPPOSITES if self.positive is None else label == class_of(self.positive)
+
+    def _refuse_a_third(self) -> None:
+        """Blame a label outside the two commonest, since a slip may come before them."""
+        if len(self.counts) > 2:
+            one, other, third = (self.firsts[label] for label, _ in self.counts.most_common(3))
+            raise third[1].error(
+                f"a third label beside {listing(sorted([one[0], other[0]]))}. --label needs two "
+                "classes; leave a cell empty where the class is unknown. For measured values, say "
+                "which are positive, as in --cut '>=6'."
+            )
 
 
-def encode_labels(
-    texts: pyarrow.ChunkedArray, cell_error: Callable[[int, str], FileError]
-) -> LabelColumn:
-    """Sort labels into at most two classes. `cell_error(row, complaint)` reports a third."""
-    codes = np.empty(len(texts), np.int8)
-    code_of: dict[Class | None, int] = {None: MISSING}
-    spellings: list[str] = []
-    # In batches, so that a column of measurements is refused without reading all its values.
-    for start in range(0, len(texts), _BATCH_ROWS):
-        batch = texts.slice(start, _BATCH_ROWS).combine_chunks().dictionary_encode()
-        batch_codes = []
-        for text in batch.dictionary.to_pylist():
-            if (label := class_of(text)) not in code_of:
-                code_of[label] = len(spellings)
-                spellings.append(text.strip())
-            batch_codes.append(code_of[label])
-        indices: Array = np.from_dlpack(batch.indices)
-        found = np.array(batch_codes, np.int32).take(indices)
-        if len(spellings) > 2:
-            raise _third_label(np.concatenate([codes[:start], found]), spellings, cell_error)
-        codes[start : start + len(found)] = found
-    return LabelColumn(codes, [label for label in code_of if label is not None], spellings)
+def _distinct(cells: Cells) -> tuple[Array, list[str]]:
+    values = cells.values
+    if not values.null_count and types.is_boolean(values.type):
+        return as_array(values).view(np.uint8), ["false", "true"]
+    if not values.null_count and (types.is_integer(values.type) or types.is_floating(values.type)):
+        numbers = as_array(values)
+        ones = numbers == 1
+        if np.count_nonzero(numbers) == np.count_nonzero(ones):  # Far quicker than hashing.
+            return ones.view(np.uint8), ["0", "1"]
+    codes, distinct = encoded(values)
+    return codes, as_text(distinct).to_pylist()
 
 
-def _third_label(
-    codes: Array, spellings: list[str], cell_error: Callable[[int, str], FileError]
-) -> FileError:
-    """Blame the first label outside the two commonest, since a slip may come before them."""
-    commonest = np.argsort(-np.bincount(codes[codes != MISSING]), kind="stable")[:2]
-    return cell_error(
-        int(np.argmax(~np.isin(codes, [MISSING, *commonest]))),
-        f"a third label beside {listing(spellings[code] for code in commonest)}. --label needs "
-        "a column of two classes; leave a cell empty where the class is unknown.",
-    )
+class Cut(NamedTuple):
+    """Which measured values are positive."""
+
+    sign: str
+    limit: float
+
+    @classmethod
+    def parse(cls, text: str) -> "Cut":
+        sign = next((sign for sign in _COMPARISONS if text.strip().startswith(sign)), "")
+        try:
+            limit = float(text.strip().removeprefix(sign))
+        except ValueError:
+            limit = math.nan
+        if not math.isfinite(limit):
+            raise FileError(f"--cut is {text!r}. Write it in quotes like '>=6' or '<10'.")
+        return cls(sign or ">=", limit)
+
+    def marks(self, measured: Array) -> Array:
+        marks = _COMPARISONS[self.sign](measured, self.limit).astype(np.int8)
+        marks[np.isnan(measured)] = UNLABELLED
+        return marks
+
+    def positive_name(self, column: str) -> str:
+        return f"{column} {self.sign} {self.limit:.15g}"

@@ -1,180 +1,126 @@
-"""The columns that an evaluation needs, found by name and checked cell by cell."""
+"""Everything that an evaluation needs, in memory and checked."""
 
-import difflib
-import unicodedata
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow
 
-from fastroc.files.cells import any_text_sql, integer_sql, number_sql, rounded_integer_sql
-from fastroc.files.delimited import DelimitedFile
-from fastroc.files.errors import FileError
-from fastroc.files.labels import MISSING, encode_labels
+from fastroc.files.account import Account
+from fastroc.files.cells import encoded
+from fastroc.files.labels import POSITIVE, UNLABELLED, Classes
+from fastroc.files.matching import Matching
+from fastroc.files.plan import Plan
+from fastroc.files.rows import MISSING_SCORE, Role, Stack, is_missing
+from fastroc.files.sheet import folded
 from fastroc.kernels.runtime import Array
-
-_MOST_LISTED = 40
-_EXACT_INTEGERS = 2.0**53
 
 
 @dataclass(frozen=True)
 class Predictions:
-    """One entry for each row of the file that is not empty."""
-
     labels: Array  # True for a positive, and masked where there is no label.
     positive: str  # The positive class, as the file writes it.
-    negative: str
-    scores: dict[str, Array]  # By column; NaN or masked where missing.
-    weights: Array | None = None
-    targets: Array | None = None  # Text.
-
-    def spelled_labels(self) -> Array:
-        """The labels as the file writes them."""
-        spellings = np.array([self.negative, self.positive], object)
-        codes = np.asarray(self.labels).view(np.uint8)
-        return np.ma.masked_array(spellings.take(codes), np.ma.getmask(self.labels))
+    scores: dict[str, Array]  # By model; NaN or masked where missing.
+    weights: Array | None
+    targets: Array | None
+    groups: Array | None
+    account: Account
 
 
-def read_predictions(
-    source: DelimitedFile,
-    *,
-    label: str,
-    scores: Sequence[str],
-    positive: str | None = None,
-    weight: str | None = None,
-    by: str | None = None,
-    allow_missing_scores: bool = False,
-) -> Predictions:
-    """Read the named columns in one pass."""
-    label_at = find_column(source, label)
-    score_at = {name: find_column(source, name) for name in scores}
-    weight_at = None if weight is None else find_column(source, weight)
-    if label_at in score_at.values():
-        raise FileError(f"--label and --score both name {label!r}. Give each its own column.")
-    by_at = None if by is None else find_column(source, by)
-    if by_at in (label_at, *score_at.values()):
-        raise FileError(f"--by names {by!r}, which holds labels or scores, not targets.")
-
-    numeric = sorted({*score_at.values(), *([] if weight_at is None else [weight_at])})
-    texts = [] if by_at is None else [f"trim(coalesce(c{by_at}, ''))"]
-    table = source.select([f"coalesce(c{label_at}, '')", *map(number_sql, numeric), *texts])
-    if not table.num_rows:
-        raise FileError(f"{source.path} has no rows under its header.")
-
-    labels = encode_labels(
-        table.column(0), lambda row, complaint: source.cell_error(row, label_at, complaint)
-    )
-    positive_code = labels.positive_code(positive, label)
-    is_positive = labels.codes == positive_code
-    labelled = labels.codes != MISSING
-    numbers = {
-        column: _numbers(source, column, values)
-        for column, values in zip(numeric, table.columns[1:], strict=False)
-    }
-    if not allow_missing_scores:
-        for column in score_at.values():
-            complaint = (
-                "a missing score. Leave such rows out with --missing omit, or rank them last "
-                "with --missing worst."
-            )
-            _refuse(source, column, np.isnan(numbers[column]) & labelled, complaint)
-    if weight_at is not None:
-        complaint = "but a weight must be a number, 0 or more."
-        _refuse(source, weight_at, ~(numbers[weight_at] >= 0) & labelled, complaint)
-        numbers[weight_at] = np.where(labelled, numbers[weight_at], 0.0)
-    for column in set(score_at.values()):
-        numbers[column] = _unrounded(source, column, numbers[column])
-    targets = None if by_at is None else _targets(source, by_at, table.columns[-1], labelled)
-
-    if not labelled.all():
-        # Spreadsheets save an empty row as bare separators. It is no unlabelled sample.
-        filled = _as_array(source.select([any_text_sql(len(source.columns))]).column(0)) > 0
-        if targets is not None:
-            filled &= targets != ""
-            targets = targets[filled]
-        is_positive = np.ma.masked_array(is_positive, ~labelled)[filled]
-        numbers = {column: values[filled] for column, values in numbers.items()}
-
-    return Predictions(
-        labels=is_positive,
-        positive=labels.spellings[positive_code],
-        negative=labels.spellings[1 - positive_code],
-        scores={name: numbers[column] for name, column in score_at.items()},
-        weights=None if weight_at is None else numbers[weight_at],
-        targets=targets,
-    )
+def read_predictions(plan: Plan) -> Predictions:
+    return _Reading(plan).predictions()
 
 
-def find_column(source: DelimitedFile, name: str) -> int:
-    """The position of the column called `name`, in other letter case if none is spelled just so."""
-    exact = [at for at, column in enumerate(source.columns) if column == name.strip()]
-    folded = [column.casefold() for column in source.columns]
-    wanted = name.strip().casefold()
-    matches = exact or [at for at, column in enumerate(folded) if column == wanted]
-    if len(matches) == 1:
-        return matches[0]
-    if matches:
-        raise FileError(f"{source.path} has {len(matches)} columns called {name!r}. Rename them.")
-    nearest = difflib.get_close_matches(wanted, folded, 1, 0.5)
-    unlisted = len(folded) - _MOST_LISTED
-    raise FileError(
-        f"{source.path} has no column {name!r}."
-        + (f" Did you mean {source.columns[folded.index(nearest[0])]!r}?" if nearest else "")
-        + f" Its columns are {', '.join(map(repr, source.columns[:_MOST_LISTED]))}"
-        + (f" and {unlisted:,} more." if unlisted > 0 else ".")
-    )
+class _Reading:
+    def __init__(self, plan: Plan) -> None:
+        self._plan, self._request = plan, plan.request
+        classes = Classes(plan.request.positive)
+        self._stack = stack = Stack(plan.parts, plan.request, classes)
+        n_scored = stack.starts[len(plan.scored)]
+        plan.refuse_empty(plan.scored, n_scored)
+        plan.refuse_empty(plan.labelled, len(stack) - n_scored)
+        self._positive = plan.positive_name(classes)
+        self._account = Account(plan, np.diff(stack.starts).tolist())
+        self._columns, self._origins = stack.columns, None
+        if plan.request.id is not None:
+            matching = Matching(stack, plan)
+            self._account.ids = matching.counts()
+            self._columns, self._origins = matching.columns()
+        self._labelled = self._columns["label"] != UNLABELLED
 
+    def predictions(self) -> Predictions:
+        scores = {name: self._columns[role] for role, name in enumerate(self._plan.models)}
+        # Rows that will be left out need no weight, target or group.
+        used = self._labelled
+        for role, values in enumerate(scores.values()):
+            if self._request.nan_policy == "raise":
+                self._refuse_missing(role, is_missing(values) & self._labelled)
+            elif self._request.nan_policy == "omit":
+                used = used & ~is_missing(values)
+        labels = self._columns["label"] == POSITIVE
+        if not self._labelled.all():
+            labels = np.ma.masked_array(labels, ~self._labelled)
+        weights, targets, groups = self._weights(used), self._targets(), self._groups(used)
+        return Predictions(labels, self._positive, scores, weights, targets, groups, self._account)
 
-def _as_array(values: pyarrow.ChunkedArray) -> Array:
-    # Arrow's to_numpy would import pandas, which takes longer than reading most files.
-    return np.concatenate([np.from_dlpack(chunk) for chunk in values.chunks])
+    def _refuse_missing(self, role: int, missing: Array) -> None:
+        if missing.any():
+            what = "a missing score"
+            if self._stack.place(self._origin(missing), role) is None:
+                what = f"an id with a label but no score for {list(self._plan.models)[role]!r}"
+            self._refuse(role, missing, f"{what}. {MISSING_SCORE}")
 
+    def _weights(self, used: Array) -> Array | None:
+        if (weights := self._columns.get("weight")) is None:
+            return None
+        self._refuse("weight", ~(weights >= 0) & used, "but a weight must be a number, 0 or more.")
+        return np.where(weights >= 0, weights, 1.0)
 
-def _numbers(source: DelimitedFile, column: int, values: pyarrow.ChunkedArray) -> Array:
-    numbers = _as_array(values)
-    complaint = "which is not a finite number. Write it like -1234.5, or leave the cell empty."
-    _refuse(source, column, np.isinf(numbers), complaint)
-    return numbers
+    def _targets(self) -> Array | None:
+        if "by" not in self._columns:
+            return None
+        codes, names = self._names("by", "target")
+        nameless = (names == "").take(codes)
+        self._refuse("by", nameless & self._labelled, "but --by needs a target on labelled rows.")
+        # Unlabelled rows are left out and counted, which they can be under any target.
+        return names.take(np.where(nameless, codes[np.argmin(nameless)], codes))
 
+    def _groups(self, used: Array) -> Array | None:
+        if "groups" in self._columns:
+            codes, names = self._names("groups", None)
+            self._refuse_empty("groups", (names == "").take(codes) & used)
+            # In the order of their names, as `groups=` numbers them, for the same resamples.
+            return np.argsort(np.argsort(names)).take(codes)
+        if "scaffolds" not in self._columns:
+            return None
+        from fastroc.chem import scaffolds
 
-def _unrounded(source: DelimitedFile, column: int, scores: Array) -> Array:
-    """`scores`, or the column as integers if doubles have rounded it, which would make ties."""
-    if not max(np.fmax.reduce(scores), -np.fmin.reduce(scores)) >= _EXACT_INTEGERS:
-        return scores
-    table = source.select([rounded_integer_sql(column), integer_sql(column)])
-    rounded, integers = map(_as_array, table.columns)
-    if not rounded.any():
-        return scores
-    missing = np.isnan(scores)
-    if np.all(missing | (integers == scores)):
-        return np.ma.masked_array(integers, missing)
-    raise source.cell_error(
-        int(np.argmax(rounded)),
-        column,
-        "an integer too long to hold exactly. Make every score an integer within 2^63, or add "
-        ".0 to such scores to have them rounded to about 16 digits.",
-    )
+        codes, structures = encoded(self._columns["scaffolds"].filter(used))
+        if "" in (texts := structures.to_pylist()):
+            empty = used.copy()
+            empty[used] = codes == texts.index("")
+            self._refuse_empty("scaffolds", empty)
+        groups = np.zeros(len(used), np.int64)
+        groups[used] = scaffolds(texts, n_jobs=self._request.n_jobs).take(codes)
+        return groups
 
+    def _refuse_empty(self, role: str, empty: Array) -> None:
+        self._refuse(role, empty, f"but --{role} needs a value on every row that is used.")
 
-def _targets(
-    source: DelimitedFile, column: int, texts: pyarrow.ChunkedArray, labelled: Array
-) -> Array:
-    encoded = texts.combine_chunks().dictionary_encode()
-    names = np.array(encoded.dictionary.to_pylist(), object)
-    codes: Array = np.from_dlpack(encoded.indices)
-    complaint = "but --by needs a target on every row with a label."
-    _refuse(source, column, (names == "").take(codes) & labelled, complaint)
-    spelling_of: dict[str, str] = {}
-    for code, name in enumerate(names):
-        first = spelling_of.setdefault(unicodedata.normalize("NFKC", name).casefold(), name)
-        if first != name:
-            complaint = f"which may or may not be the target {first!r}. Make them match, or differ."
-            _refuse(source, column, codes == code, complaint)
-    return names.take(codes)
+    def _names(self, role: str, kind: str | None) -> tuple[Array, Array]:
+        """Names of a `kind` must not look alike. Groups may: SMILES differ by letter case."""
+        codes, distinct = encoded(self._columns[role])
+        names = np.array(distinct.to_pylist(), object)
+        spelling_of: dict[str, str] = {}
+        for code, name in enumerate(names if kind else []):
+            if (first := spelling_of.setdefault(folded(name), name)) != name:
+                doubt = f"which may or may not be the {kind} {first!r}. Make them match, or differ."
+                self._refuse(role, codes == code, doubt)
+        return codes, names
 
+    def _origin(self, flagged: Array) -> int:
+        row = int(np.argmax(flagged))
+        return row if self._origins is None else int(self._origins[row])
 
-def _refuse(source: DelimitedFile, column: int, flagged: Array, complaint: str) -> None:
-    if count := np.count_nonzero(flagged):
-        others = f" {count:,} rows are like this." if count > 1 else ""
-        raise source.cell_error(int(np.argmax(flagged)), column, complaint + others)
+    def _refuse(self, role: Role, flagged: Array, complaint: str) -> None:
+        if count := np.count_nonzero(flagged):
+            others = f" {count:,} rows are like this." if count > 1 else ""
+            raise self._stack.cell(self._origin(flagged), role).error(complaint + others)

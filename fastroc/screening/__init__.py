@@ -2,7 +2,7 @@
 
 from fastroc.screening.compounds import Compounds, read_compounds
 from fastroc.screening.results import Screen, evaluate_screen
-from fastroc.screening.scores import check_destination, write_scores
+from fastroc.screening.scores import write_scores
 from fastroc.screening.search import Library, Search, draw_queries
 
 __all__ = [
@@ -10,7 +10,6 @@ __all__ = [
     "Library",
     "Screen",
     "Search",
-    "check_destination",
     "draw_queries",
     "evaluate_screen",
     "read_compounds",

@@ -1,0 +1,62 @@
+"""`evaluate_files`: from paths to a result."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, TypeAlias
+
+from fastroc.files.account import Account
+from fastroc.files.plan import Plan, planned
+from fastroc.files.predictions import Predictions, read_predictions
+from fastroc.files.request import PathLike, Request
+from fastroc.inference import Comparison, Evaluation, Targets, compare, evaluate, evaluate_targets
+from fastroc.inference.options import Options
+
+Outcome: TypeAlias = Evaluation | Comparison | Targets
+
+
+def evaluate_request(
+    paths: Sequence[PathLike], request: Request, options: dict[str, Any]
+) -> tuple[Outcome, Account]:
+    """`options` are the keywords of `compare` that the request does not hold."""
+    options = options | {"nan_policy": request.nan_policy, "n_jobs": request.n_jobs}
+    # Stand-ins for the columns, so that options which cannot go together fail before any reading.
+    grouped = request.groups is not None or request.scaffolds is not None
+    Options(**options, sample_weight=request.weight, groups=() if grouped else None)
+    with planned(paths, request) as plan:
+        options |= _by_model(plan, options.get("threshold"))
+        predictions = read_predictions(plan)
+    return _with_positive(_measure(predictions, options), predictions.positive), predictions.account
+
+
+def _by_model(plan: Plan, threshold: Any) -> dict[str, Any]:
+    """The options that are given by column."""
+    directions, models = plan.request.greater_is_better, plan.models.items()
+    if isinstance(threshold, Mapping):
+        threshold = {name: threshold.get(column) for name, column in models}
+    return {
+        "threshold": threshold,
+        "greater_is_better": {name: directions.get(column, True) for name, column in models},
+    }
+
+
+def _measure(predictions: Predictions, options: dict[str, Any]) -> Outcome:
+    """The library's evaluation for this many models and targets."""
+    labels, scores = predictions.labels, predictions.scores
+    options = options | {"sample_weight": predictions.weights, "groups": predictions.groups}
+    if predictions.targets is not None:
+        return evaluate_targets(labels, scores, predictions.targets, **options)
+    if len(scores) > 1:
+        return compare(labels, scores, **options)
+    (name,) = scores
+    own = {key: value[name] if isinstance(value, dict) else value for key, value in options.items()}
+    return evaluate(labels, scores[name], name=name, **own)
+
+
+def _with_positive(result: Any, name: str) -> Any:
+    """The labels go in as booleans, which is quick; the result names the class as the file does."""
+    if isinstance(result, Targets):
+        each = {target: _with_positive(c, name) for target, c in result.comparisons.items()}
+        return replace(result, comparisons=each)
+    if isinstance(result, Comparison):
+        return replace(result, models={m: _with_positive(e, name) for m, e in result.items()})
+    return replace(result, pos_label=name)

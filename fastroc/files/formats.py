@@ -1,0 +1,136 @@
+"""Parquet files, Excel workbooks and the tags of SD files, as sheets."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import pyarrow
+
+from fastroc.files.errors import FileError
+from fastroc.files.header import MOST_TITLES, find_header
+from fastroc.files.sheet import BATCH_ROWS, Cells, File, Record, RecordSheet, Sheet, is_blank
+from fastroc.inputs.errors import listing
+
+
+class ParquetSheet(Sheet):
+    streams = True
+
+    def __init__(self, file: File) -> None:
+        super().__init__(file)
+        with self._opened() as parquet:
+            self.schema, metadata = parquet.schema_arrow, parquet.metadata
+        self.columns = [name.strip() for name in self.schema.names]
+        self.group_sizes = [metadata.row_group(n).num_rows for n in range(metadata.num_row_groups)]
+
+    def estimated_rows(self) -> int:
+        return sum(self.group_sizes)
+
+    def batches(self, columns: Sequence[int], groups: range | None = None) -> Iterator[list[Cells]]:
+        groups = range(len(self.group_sizes)) if groups is None else groups
+        names = [self.schema.names[at] for at in columns]
+        for at in columns:
+            if pyarrow.types.is_nested(kind := self.schema.types[at]):
+                raise FileError(
+                    f"{self.name}: column {self.columns[at]!r} holds {kind}, not values."
+                )
+        with self._opened() as parquet:
+            batches = (
+                [batch.column(name) for name in names]
+                for group in groups
+                for batch in parquet.iter_batches(BATCH_ROWS, [group], list(set(names)), False)
+            )
+            yield from self._numbered(batches, columns, sum(self.group_sizes[: groups.start]))
+
+    def locate(self, row: int, column: int) -> tuple[str, str]:
+        cells = next(c for (c,) in self.batches([column]) if row < c.start + len(c.values))
+        value = cells.values[row - cells.start].as_py()
+        return f"row {row + 1}", "" if value is None else str(value)
+
+    @contextmanager
+    def _opened(self) -> Iterator["pyarrow.parquet.ParquetFile"]:
+        from pyarrow.parquet import ParquetFile
+
+        try:
+            with (
+                pyarrow.OSFile(bytes(self.file.path)) as raw,
+                ParquetFile(raw, buffer_size=1 << 20, pre_buffer=False) as parquet,
+            ):
+                yield parquet
+        except (pyarrow.ArrowException, OSError) as error:
+            raise FileError(f"{self.name} is not a whole Parquet file: {error}") from error
+
+
+class Worksheet(RecordSheet):
+    """The sheet called `title`, or else the only one that has the wanted columns."""
+
+    unit = "row"
+
+    def __init__(self, file: File, wanted: Sequence[str], title: str | None, option: str) -> None:
+        super().__init__(file)
+        grids = _grids(file, title, option)
+        headers = {
+            name: header
+            for name, rows in grids.items()
+            if (header := find_header(rows[:MOST_TITLES], wanted))
+        }
+        if not headers:
+            raise FileError(f"{self.name} is empty. It needs a row that names its columns.")
+        most = max(header.n_found for header in headers.values())
+        title, *others = [name for name, header in headers.items() if header.n_found == most]
+        if others and most:
+            raise FileError(
+                f"{self.name} has such columns on the sheets {listing([title, *others])}. "
+                f"Choose one with {option}."
+            )
+        header = headers[title]
+        self.name = f"{file.name}, sheet {title!r}" if len(grids) > 1 else file.name
+        self.columns, self.n_titles = header.names, header.n_titles
+        self._rows = grids[title][header.line :]
+
+    def records(self) -> Iterator[Record]:
+        return (record for record in self._rows if not is_blank(record[1]))
+
+
+def _grids(file: File, title: str | None, option: str) -> dict[str, list[Record]]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        with file.path.open("rb") as raw:
+            book = CalamineWorkbook.from_filelike(raw, load_merged_cells=False)
+        if title is not None and title not in book.sheet_names:
+            names = listing(book.sheet_names)
+            raise FileError(f"{option} is {title!r}, but the sheets of {file.name} are {names}.")
+        return {
+            name: [
+                (number, list(map(_cell_text, cells)))
+                for number, cells in enumerate(book.get_sheet_by_name(name).to_python(False), 1)
+            ]
+            for name in (book.sheet_names if title is None else [title])
+        }
+    except CalamineError as error:
+        raise FileError(f"{file.name} cannot be read as an Excel workbook: {error}.") from error
+
+
+def _cell_text(value: object) -> str:
+    """Excel holds whole numbers, ids among them, as floats."""
+    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+class SdfSheet(RecordSheet):
+    """A row for each record, with its tags, its `title` and its `structure`. None is parsed."""
+
+    unit = "record at line"
+
+    def __init__(self, file: File) -> None:
+        from fastroc.chem.sdf import read_sdf
+
+        super().__init__(file)
+        try:
+            molecules = read_sdf(file.path)
+        except ValueError as error:
+            raise FileError(str(error).replace(str(file.path), file.name)) from error
+        columns = {"title": molecules.ids, "structure": molecules.structures, **molecules.columns}
+        self.columns, self._cells, self._lines = list(columns), [*columns.values()], molecules.lines
+
+    def records(self) -> Iterator[Record]:
+        for line, *cells in zip(self._lines, *self._cells, strict=True):
+            yield int(line), [cell or "" for cell in cells]

@@ -110,7 +110,7 @@ def _intervals(models: list[Evaluation]) -> Iterator[str]:
         if method == "beta" and "ks" in models[0]:
             yield "The lower limit of KS allows for the upward bias of a maximum."
         if method == "beta" and options.n_groups is not None:
-            yield "The standard error was enlarged for the number of groups, as by Student's t."
+            yield "The standard error was enlarged to allow for the limited number of groups."
     if options.n_resamples:
         yield _scheme([model.resampling for model in models])
 

@@ -143,8 +143,8 @@ def _tests(differences: list[Difference], options: Resampling) -> Iterator[str]:
     if not all(by_delong):
         yield (
             f"{'Other metrics' if any(by_delong) else 'Models'} were compared on the same "
-            "resamples, by two-sided t tests on the paired bootstrap standard error, or on the "
-            "error of a case that the sample missed where that is larger."
+            "resamples, by two-sided t tests on the paired bootstrap standard error, enlarged "
+            "to allow for a case that the sample missed."
         )
         if any(found.method == "t" for found in tested):
             yield "The same t distribution gives the intervals of those differences."

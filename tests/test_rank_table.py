@@ -289,3 +289,16 @@ def test_rare_positives_cost_one_bit_for_each_further_row(monkeypatch, shape):
         for y, s in [sample(shape, n, 99), sample(shape, 3 * n, 99)]
     )
     assert large - small < 2 * n / 8 + 50_000
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("n_positive", [0, 3, 9_000, 20_001])
+@pytest.mark.parametrize("n_threads", [1, 5])
+def test_counts_at_every_score_merge_in_stretches(shape, n_positive, n_threads):
+    y, s = sample(shape, 20_001, n_positive)
+    scores = as_scores(s, "s", greater_is_better=False)
+    classes = sorting.sorted_classes(from_mask(y), scores, n_threads)
+    counts, distinct = sorting.score_counts(*classes, np.int64, n_threads), np.unique(s)
+    np.testing.assert_array_equal(scores.scores_of(counts.keys), distinct)
+    np.testing.assert_array_equal(counts.tp, np.sort(s[y]).searchsorted(distinct, "right"))
+    np.testing.assert_array_equal(counts.fp, np.sort(s[~y]).searchsorted(distinct, "right"))

@@ -7,9 +7,9 @@ bucket still holds several cuts is set aside for the caller to sort, so no input
 
 from typing import NamedTuple
 
-from fastroc.kernels.keys import distance, is_finite
+from fastroc.kernels.keys import append_marked, distance, is_finite
 from fastroc.kernels.runtime import Array, Out, helper, kernel
-from fastroc.kernels.runtime.lanes import ordinal, signed, trailing_zeros, unsigned
+from fastroc.kernels.runtime.lanes import ordinal, signed, unsigned
 
 _CROWDED = -1
 _BATCH = 128  # Short enough for the hardware to fetch the next batch meanwhile.
@@ -30,11 +30,7 @@ class Lookup(NamedTuple):
 def gather_positives(bits: Array, scores: Array, flip: int, keys: Out) -> None:
     found = 0
     for word in range(len(bits)):
-        labels = bits[word]
-        while labels:
-            keys[found] = ordinal(scores[64 * word + trailing_zeros(labels)]) ^ flip
-            found += 1
-            labels &= labels - unsigned(1)
+        found = append_marked(bits[word], scores[64 * word :], flip, keys, found)
 
 
 @helper

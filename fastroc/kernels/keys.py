@@ -7,11 +7,11 @@ left alone (`flip` = 0) otherwise. Nothing is rounded, so one set of kernels ran
 from typing import Any
 
 from fastroc.kernels.runtime import Array, Out, helper, kernel
-from fastroc.kernels.runtime.lanes import from_ordinal, ordinal, signed, unsigned
+from fastroc.kernels.runtime.lanes import from_ordinal, ordinal, signed, trailing_zeros, unsigned
 
 
 @helper
-def is_finite(score: Any) -> bool:
+def is_finite(score: Any) -> Any:
     # Unlike math.isfinite, this compiles to nothing for integers.
     return score - score == 0
 
@@ -20,6 +20,16 @@ def is_finite(score: Any) -> bool:
 def distance(low_key: Any, high_key: Any) -> Any:
     # Unsigned, as two keys can lie more than 2**63 apart.
     return unsigned(signed(high_key)) - unsigned(signed(low_key))
+
+
+@helper
+def append_marked(marks: Any, scores: Array, flip: int, keys: Array, filled: int) -> int:
+    """Add the keys of the scores whose bit is set after the `filled` first, and count them all."""
+    while marks:
+        keys[unsigned(filled)] = ordinal(scores[unsigned(trailing_zeros(marks))]) ^ flip
+        filled += 1
+        marks &= marks - unsigned(1)
+    return filled
 
 
 @kernel

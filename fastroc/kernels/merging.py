@@ -1,11 +1,11 @@
 """The sorting route's loops: split the keys by class, and merge the two once they are sorted."""
 
-from fastroc.kernels.keys import is_finite
+from fastroc.kernels.keys import append_marked, is_finite
 from fastroc.kernels.runtime import Array, Out, helper, kernel
 from fastroc.kernels.runtime.lanes import (
     cast,
     load_clipped,
-    ordinal,
+    mask_bits,
     repeat,
     signed,
     store_clipped,
@@ -17,24 +17,34 @@ _WIDTH = 8
 
 
 @kernel
-def split_by_class(
-    bits: Array, scores: Array, flip: int, keys: Out, next_positive: int, next_negative: int
-) -> bool:
-    """Write each class's keys from its own position on, and say whether all were finite."""
-    finite = True
+def split_by_class(bits: Array, scores: Array, flip: int, positives: Out, negatives: Out) -> bool:
+    """Fill each class's array with its keys, and say whether all were finite."""
+    n_positive = n_negative = 0
+    finite = unsigned(0xFF)
     for word in range(len(bits)):
-        labels = bits[word]
-        for row in range(64 * word, min(64 * word + 64, len(scores))):
-            score = scores[unsigned(row)]
-            finite &= is_finite(score)
-            label = signed(labels & unsigned(1))
-            labels >>= unsigned(1)
-            # Arithmetic, because a branch on the label would be mispredicted half the time.
-            position = next_negative + ((next_positive - next_negative) & -label)
-            keys[unsigned(position)] = ordinal(score) ^ flip
-            next_positive += label
-            next_negative += 1 - label
-    return finite
+        rows = scores[64 * word : 64 * word + 64]
+        for start in range(0, len(rows), _WIDTH):
+            finite &= mask_bits(is_finite(load_clipped(rows, start, _WIDTH)))
+        others = ~bits[word] & (~unsigned(0) >> unsigned(64 - len(rows)))
+        n_positive = append_marked(bits[word], rows, flip, positives, n_positive)
+        n_negative = append_marked(others, rows, flip, negatives, n_negative)
+    return finite == 0xFF
+
+
+@kernel
+def sort_if_monotone(keys: Out) -> bool:
+    """Finish keys that are in order already, or in reverse, as those of a ranked file are."""
+    rises = falls = 0
+    for start in range(0, len(keys) - 1, _WIDTH):
+        here, following = load_clipped(keys, start, _WIDTH), load_clipped(keys, start + 1, _WIDTH)
+        rises |= signed(mask_bits(here < following))
+        falls |= signed(mask_bits(here > following))
+        if rises and falls:
+            return False
+    for low in range(len(keys) // 2 if falls else 0):
+        high = unsigned(len(keys) - 1 - low)
+        keys[low], keys[high] = keys[high], keys[low]
+    return True
 
 
 @kernel
@@ -93,27 +103,26 @@ def count_ahead(cuts: Array, keys: Array, ahead: Out, ahead_or_tied: Out) -> Non
 
 
 @kernel
-def merge_classes(positives: Array, negatives: Array, keys: Out, tp: Out, fp: Out) -> int:
+def merge_classes(
+    positives: Array, negatives: Array, tp_before: int, fp_before: int, keys: Out, tp: Out, fp: Out
+) -> int:
     """Write every distinct key with the rows of each class up to it, and count the keys."""
-    n_positive, n_negative = len(positives), len(negatives)
     i = j = 0
-    last = 0
-    previous = positives[0] if n_positive else negatives[0]
-    if n_positive and n_negative:
-        previous = min(positives[0], negatives[0])
-    while i < n_positive or j < n_negative:
-        if i < n_positive and j < n_negative:
+    last = -1
+    previous = 0
+    while i < len(positives) or j < len(negatives):
+        if i < len(positives) and j < len(negatives):
             positive, negative = positives[unsigned(i)], negatives[unsigned(j)]
             key = min(positive, negative)
             i += positive <= negative
             j += negative <= positive
-        elif i < n_positive:
+        elif i < len(positives):
             key = positives[unsigned(i)]
             i += 1
         else:
             key = negatives[unsigned(j)]
             j += 1
-        last += key != previous
-        previous = key
-        keys[unsigned(last)], tp[unsigned(last)], fp[unsigned(last)] = key, i, j
+        last += (key != previous) | (last < 0)
+        previous, at = key, unsigned(last)
+        keys[at], tp[at], fp[at] = key, tp_before + i, fp_before + j
     return last + 1

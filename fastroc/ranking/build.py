@@ -44,13 +44,14 @@ def score_counts(labels: Labels, scores: Scores, weights: Array | None = None) -
     n_threads = threads_for(labels.n, None)
     if weights is not None:
         (positives, tp), (negatives, fp) = _weighted_classes(labels, scores, weights, n_threads)
-        rows = sorting.score_counts(positives, negatives, np.intp)
+        rows = sorting.score_counts(positives, negatives, np.intp, n_threads)
         return ScoreCounts(rows.keys, tp.take(rows.tp), fp.take(rows.fp))
     if labels.n >= COUNTING_ROWS and (
         found := _count_if_few(labels, scores, n_threads, np.float64)
     ):
         return found
-    return sorting.score_counts(*sorting.sorted_classes(labels, scores, n_threads), np.float64)
+    classes = sorting.sorted_classes(labels, scores, n_threads)
+    return sorting.score_counts(*classes, np.float64, n_threads)
 
 
 def weigh(table: RankTable, tp: Array, fp: Array) -> RankTable:

@@ -6,10 +6,17 @@ import numpy as np
 
 from fastroc.inputs.labels import Labels
 from fastroc.inputs.scores import Scores
-from fastroc.kernels.merging import collapse_ties, count_ahead, merge_classes, split_by_class
+from fastroc.kernels.merging import (
+    collapse_ties,
+    count_ahead,
+    merge_classes,
+    sort_if_monotone,
+    split_by_class,
+)
 from fastroc.kernels.runtime import Array, run_tasks, spans
 from fastroc.ranking.table import RankTable, ScoreCounts, count_dtype
 
+_SHORT = 1 << 14  # Rows for which any more calls would cost more than they save.
 LONGEST_SORT = 1 << 24  # About a tenth of a second, during which Ctrl-C has to wait.
 
 
@@ -17,39 +24,37 @@ def sorted_classes(labels: Labels, scores: Scores, n_threads: int) -> tuple[Arra
     """The positives' keys and the negatives' keys, each sorted."""
     keys = np.empty(labels.n, scores.key_dtype)
     positives, negatives = keys[: labels.n_positive], keys[labels.n_positive :]
-    if n_threads == 1 and labels.n <= LONGEST_SORT:
+    if labels.n <= _SHORT:
         scores.require(
-            split_by_class(labels.bits, scores.values, scores.flip, keys, 0, labels.n_positive)
+            split_by_class(labels.bits, scores.values, scores.flip, positives, negatives)
         )
         positives.sort()
         negatives.sort()
     else:
-        _split_on_threads(labels, scores, keys, n_threads)
+        _split_in_spans(labels, scores, positives, negatives, n_threads)
         sort_all([positives, negatives], n_threads)
     return positives, negatives
 
 
-def _split_on_threads(labels: Labels, scores: Scores, keys: Array, n_threads: int) -> None:
+def _split_in_spans(
+    labels: Labels, scores: Scores, positives: Array, negatives: Array, n_threads: int
+) -> None:
     chunks = spans(labels.n, n_threads)
-    counts = (labels.count_positives(*chunk) for chunk in chunks[:-1])
+    before = [0, *itertools.accumulate(labels.count_positives(*chunk) for chunk in chunks)]
 
-    def split(task: tuple[tuple[int, int], int]) -> bool:
-        (start, stop), positives_before = task
+    def split(index: int) -> bool:
+        (start, stop), first, last = chunks[index], before[index], before[index + 1]
+        parts = positives[first:last], negatives[start - first : stop - last]
         return split_by_class(
-            labels.words(start, stop),
-            scores.values[start:stop],
-            scores.flip,
-            keys,
-            positives_before,
-            labels.n_positive + start - positives_before,
+            labels.words(start, stop), scores.values[start:stop], scores.flip, *parts
         )
 
-    tasks = list(zip(chunks, itertools.accumulate(counts, initial=0), strict=True))
-    scores.require(all(run_tasks(split, tasks, n_threads)))
+    scores.require(all(run_tasks(split, range(len(chunks)), n_threads)))
 
 
 def sort_all(arrays: list[Array], n_threads: int) -> None:
     """Sort each array in place, halving the long ones at their median to share out the work."""
+    arrays = [array for array in arrays if not sort_if_monotone(array)]
     longest = min(LONGEST_SORT, 1 + 1.4 * sum(map(len, arrays)) / n_threads)
 
     def halve(piece: Array) -> list[Array]:
@@ -79,9 +84,29 @@ def rank_table(positives: Array, negatives: Array, n_threads: int) -> RankTable:
     return RankTable(cuts, tp[: n_cuts + 1], fp_ahead, fp, len(negatives))
 
 
-def score_counts(positives: Array, negatives: Array, dtype: type[np.generic]) -> ScoreCounts:
+def score_counts(
+    positives: Array, negatives: Array, dtype: type[np.generic], n_threads: int = 1
+) -> ScoreCounts:
     """The counts, as `dtype`, at every distinct key of two sorted classes."""
     n = len(positives) + len(negatives)
-    keys, tp, fp = np.empty(n, positives.dtype), np.empty(n, dtype), np.empty(n, dtype)
-    n_keys = merge_classes(positives, negatives, keys, tp, fp)
-    return ScoreCounts(keys[:n_keys], tp[:n_keys], fp[:n_keys])
+    columns = np.empty(n, positives.dtype), np.empty(n, dtype), np.empty(n, dtype)
+    if n <= _SHORT:
+        n_keys = merge_classes(positives, negatives, 0, 0, *columns)
+        return ScoreCounts(columns[0][:n_keys], columns[1][:n_keys], columns[2][:n_keys])
+
+    # Cut both classes at the same keys, so that each stretch merges on its own.
+    larger = max(positives, negatives, key=len)
+    pivots = larger[[start for start, _ in spans(len(larger), n_threads)[1:]]]
+    i, j = ([0, *side.searchsorted(pivots).tolist(), len(side)] for side in (positives, negatives))
+
+    def merge(k: int) -> int:
+        stretch = positives[i[k] : i[k + 1]], negatives[j[k] : j[k + 1]]
+        return merge_classes(*stretch, i[k], j[k], *(column[i[k] + j[k] :] for column in columns))
+
+    n_keys = 0
+    for k, found in enumerate(run_tasks(merge, range(len(pivots) + 1), n_threads)):
+        if (start := i[k] + j[k]) > n_keys:  # Ties have left a gap.
+            for column in columns:
+                column[n_keys : n_keys + found] = column[start : start + found]
+        n_keys += found
+    return ScoreCounts(*(column[:n_keys] for column in columns))

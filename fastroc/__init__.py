@@ -7,6 +7,7 @@ __version__ = "0.1.0"
 
 # Names resolve on first use, so that `import fastroc` loads not even NumPy.
 _EXPORTS = {
+    "fastroc.files": ["evaluate_files"],
     "fastroc.inference": [
         "Band",
         "Comparison",
@@ -71,6 +72,7 @@ __all__ = ["metrics", *sorted(_HOMES)]
 
 if TYPE_CHECKING:
     from fastroc import metrics as metrics
+    from fastroc.files import evaluate_files as evaluate_files
     from fastroc.inference import *  # noqa: F403
     from fastroc.metrics import *  # noqa: F403
 

@@ -25,7 +25,7 @@ FRAME = pandas.read_csv(io.StringIO(CLEAN))
 USUAL = "--label y --score s"
 # Two poses of a and of c, an id with no label (x) and one with no score (z).
 POSES = "name,e\na,-1\nb,-8\nc,-5\na,-9\nd,-4\ne,-4\nf,-1\nc,\nx,-7\n"
-LABELS = "id,y\nz,1\nf,0\ne,0\nd,1\nc,0\nb,1\na,1\na,1\n"
+LABELS = "id,y\nz,1\nf,0\ne,0\nd,1\nc,0\nb,1\na,1\na,1\n,0\n,1\n"
 JOIN = "p.csv --score e --lower-is-better e --id name --labels l.csv --labels-id id --label y"
 
 
@@ -196,7 +196,7 @@ def test_a_join_keeps_best_poses_and_accounts_for_every_id():
     assert account["ids_without_label"] == {"n": 1, "examples": ["x"]}
     assert account["ids_without_score"] == {"n": 1, "examples": ["z"]}
     table = " ".join(run(f"{JOIN} --missing omit --report r.html").stdout.split())
-    assert len(account["notes"]) == 4
+    assert (account["n_label_rows_without_id"], len(account["notes"])) == (2, 5)
     assert all(note in table and note in Path("r.html").read_text() for note in account["notes"])
 
 
@@ -208,7 +208,7 @@ def test_a_list_of_actives(listed):
 
 def test_joins_that_cannot_be_right_are_refused():
     save("l.csv", LABELS + "b,0\n")
-    assert "line 10: column 'y' has '0', but the same id, 'b', has '1' in l.csv, line 7" in error(
+    assert "line 12: column 'y' has '0', but the same id, 'b', has '1' in l.csv, line 7" in error(
         JOIN
     )
     save("l.csv", LABELS.upper())

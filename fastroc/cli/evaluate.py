@@ -88,6 +88,9 @@ def evaluate(
     method: shared.MethodOption = shared.Method.auto,
     stratify: shared.StratifyOption = shared.Stratify.auto,
     jobs: shared.JobsOption = None,
+    scheduler: Annotated[
+        str | None, _text("ADDRESS", "A Dask scheduler, whose workers then read the files.")
+    ] = None,
 ) -> None:
     """Measure the scores in files against their labels, with confidence intervals."""
     options = shared.resampling_options(resamples, seed, confidence, method, stratify)
@@ -124,7 +127,7 @@ def evaluate(
         )
         if report is not None:
             check_report(report, [path for some in input_paths(files, request) for path in some])
-        result, account = evaluate_request(files, request, options)
+        result, account = evaluate_request(files, request, options, scheduler)
     first, *others = (Path(part.sheet.file.name).name for part in account.plan.scored)
     title = f"{first} and {len(others):,} more" if others else first
     show(result, output_format, report, account, title)

@@ -26,6 +26,8 @@ class Account:
     plan: Plan
     n_rows: list[int]  # For each of the plan's parts.
     ids: dict[str, Ids] = field(default_factory=dict)  # By the keys of _SENTENCES.
+    n_without_id: int = 0  # Rows of the second file.
+    n_without_target: int = 0
     streamed: bool = False
 
     def notes(self) -> list[str]:
@@ -41,6 +43,11 @@ class Account:
             notes.append(
                 f"Lines skipped above the header of {titled[0].name}{others}: {n_lines:,}."
             )
+        return notes + self.cautions()
+
+    def cautions(self) -> list[str]:
+        """The notes on rows that were merged, or matched nothing."""
+        request, notes = self.plan.request, []
         fates = {
             "poses": "each reduced to its best score"
             if request.poses == "best"
@@ -51,6 +58,12 @@ class Account:
             if n:
                 shown = ", ".join(name[:60] for name in examples) + ", ..." * (n > len(examples))
                 notes.append(f"{_SENTENCES[kind].format(**fates)}: {n:,} ({shown}).")
+        for n, what in (
+            (self.n_without_id, "of the labels that have no id"),
+            (self.n_without_target, "that have neither a label nor a target"),
+        ):
+            if n:
+                notes.append(f"Rows {what}, and are left out: {n:,}.")
         return notes
 
     def to_dict(self) -> dict[str, Any]:
@@ -62,6 +75,8 @@ class Account:
             "files": files[: len(self.plan.scored)],
             "label_files": files[len(self.plan.scored) :],
             **{kind: ids._asdict() for kind, ids in self.ids.items()},
+            "n_label_rows_without_id": self.n_without_id,
+            "n_rows_without_target": self.n_without_target,
             "streamed": self.streamed,
             "notes": self.notes(),
         }

@@ -12,7 +12,7 @@ import pyarrow
 
 from fastroc.files.errors import FileError
 from fastroc.files.header import MOST_TITLES, find_header
-from fastroc.files.sheet import BATCH_ROWS, BLANK, TOTALS, Cells, Record, RecordSheet, is_blank
+from fastroc.files.sheet import BLANK, TOTALS, Cells, Record, RecordSheet, is_blank
 from fastroc.files.text import LONGEST_LINE, Text
 from fastroc.kernels.runtime import thread_count
 
@@ -27,8 +27,6 @@ class DelimitedSheet(RecordSheet):
     DuckDB's sniffer is off: from a sample it guesses comment marks and lines to skip, and so may
     drop rows. In SQL column `i` is `c{i}`, so that no name enters a query.
     """
-
-    streams = True
 
     def __init__(self, text: Text, wanted: Sequence[str], n_jobs: int | None) -> None:
         super().__init__(text.file)
@@ -91,7 +89,7 @@ class DelimitedSheet(RecordSheet):
         with duckdb.connect(config={**settings}) as connection:
             connection.execute("SET enable_progress_bar = false")  # It draws on standard output.
             connection.execute("SET streaming_buffer_size = '32MB'")
-            reader = connection.sql(query).to_arrow_reader(BATCH_ROWS)
+            reader = connection.sql(query).to_arrow_reader(self.batch_rows)
             first = next(reader, None)
             # The header comes as a row, to show that DuckDB has skipped the same lines.
             if not first or [_bare(cells[0].as_py() or "") for cells in first.columns] != [

@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import pyarrow
 
 from fastroc.files.errors import FileError
 from fastroc.files.header import MOST_TITLES, find_header
-from fastroc.files.sheet import BATCH_ROWS, Cells, File, Record, RecordSheet, Sheet, is_blank
+from fastroc.files.sheet import Cells, File, Record, RecordSheet, Sheet, is_blank
 from fastroc.inputs.errors import listing
 
 
 class ParquetSheet(Sheet):
-    streams = True
-
     def __init__(self, file: File) -> None:
         super().__init__(file)
         with self._opened() as parquet:
@@ -35,15 +34,9 @@ class ParquetSheet(Sheet):
         with self._opened() as parquet:
             batches = (
                 [batch.column(name) for name in names]
-                for group in groups
-                for batch in parquet.iter_batches(BATCH_ROWS, [group], list(set(names)), False)
+                for batch in parquet.iter_batches(self.batch_rows, groups, list(set(names)), False)
             )
             yield from self._numbered(batches, columns, sum(self.group_sizes[: groups.start]))
-
-    def locate(self, row: int, column: int) -> tuple[str, str]:
-        cells = next(c for (c,) in self.batches([column]) if row < c.start + len(c.values))
-        value = cells.values[row - cells.start].as_py()
-        return f"row {row + 1}", "" if value is None else str(value)
 
     @contextmanager
     def _opened(self) -> Iterator["pyarrow.parquet.ParquetFile"]:
@@ -95,14 +88,19 @@ def _grids(file: File, title: str | None, option: str) -> dict[str, list[Record]
 
     try:
         with file.path.open("rb") as raw:
-            book = CalamineWorkbook.from_filelike(raw, load_merged_cells=False)
+            book = CalamineWorkbook.from_filelike(raw)
         if title is not None and title not in book.sheet_names:
             names = listing(book.sheet_names)
             raise FileError(f"{option} is {title!r}, but the sheets of {file.name} are {names}.")
+
+        def values_of(name: str) -> list[list[Any]]:
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            return sheet.to_python(skip_empty_area=False)
+
         return {
             name: [
                 (number, list(map(_cell_text, cells)))
-                for number, cells in enumerate(book.get_sheet_by_name(name).to_python(False), 1)
+                for number, cells in enumerate(values_of(name), 1)
             ]
             for name in (book.sheet_names if title is None else [title])
         }

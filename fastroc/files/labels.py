@@ -44,6 +44,12 @@ def class_of(text: str) -> Class | None:
     return Decimal(word.replace(",", ".")) if _NUMERAL.fullmatch(word) else _TRUTH.get(word, word)
 
 
+def as_truth(marks: Array) -> Array:
+    """True for a positive, and masked where there is no label."""
+    positive, unlabelled = marks == POSITIVE, marks == UNLABELLED
+    return np.ma.masked_array(positive, unlabelled) if unlabelled.any() else positive
+
+
 @dataclass
 class Classes:
     """The classes met so far. Which is positive needs no first look, so chunks can go anywhere."""

@@ -20,8 +20,10 @@ class Matching:
     def __init__(self, stack: Stack, plan: Plan) -> None:
         self._stack, self._plan = stack, plan
         self._n_scored = stack.starts[len(plan.scored)]
-        if (nameless := ~_is_given(stack.columns["id"])).any():
-            raise stack.cell(np.argmax(nameless), "id").error("but --id needs one on every row.")
+        self._named = _is_given(stack.columns["id"])
+        if not self._named[: self._n_scored].all():
+            raise stack.cell(np.argmin(self._named), "id").error("but --id needs one on every row.")
+        self.n_without_id = int(np.count_nonzero(~self._named))
         self._of_row, distinct = encoded(stack.columns["id"])
         if "by" in stack.columns:
             targets = encoded(stack.columns["by"])[0].astype(np.int64)
@@ -32,6 +34,7 @@ class Matching:
             np.bincount(part, minlength=self._n)
             for part in np.split(self._of_row, [self._n_scored])
         )
+        self._exists = self._named.take(self._first)
         if plan.labelled and not (self._n_poses * self._n_listings).any():
             one, other = (
                 f"{parts[0].sheet.name} ({listing(self._ids(counts > 0).examples[:3])})"
@@ -61,9 +64,11 @@ class Matching:
     def columns(self) -> tuple[Batch, Array]:
         """The rows to evaluate, and a row of the stack that stands for each."""
         request, stack = self._plan.request, self._stack
-        rows = self._first
+        rows = self._first[self._exists]
         if request.poses == "all":
-            rows = np.append(np.arange(self._n_scored), self._first[self._n_poses == 0])
+            rows = np.append(
+                np.arange(self._n_scored), self._first[self._exists & (self._n_poses == 0)]
+            )
         compounds = self._of_row.take(rows)
         columns: Batch = {}
         for role, values in stack.columns.items():
@@ -72,7 +77,8 @@ class Matching:
                 columns[role] = values.take(rows)
             elif isinstance(role, int):
                 column = list(self._plan.models.values())[role]
-                columns[role] = self._best(values, request.greater_is_better.get(column, True))
+                best = self._best(values, request.greater_is_better.get(column, True))
+                columns[role] = best.take(compounds)
             else:
                 columns[role] = values.take(self._agreed(role).take(compounds))
         if request.actives is not None:
@@ -96,7 +102,7 @@ class Matching:
         else:
             given = values != UNLABELLED if role == "label" else ~np.isnan(values)
         first = self._first_rows(np.flatnonzero(given), self._first)
-        differs = given & (values != values.take(first).take(self._of_row))
+        differs = given & self._named & (values != values.take(first).take(self._of_row))
         # The poses of a ligand are written differently, but have one scaffold.
         if role != "scaffolds" and differs.any():
             row = int(np.argmax(differs))
@@ -113,7 +119,7 @@ class Matching:
         return first if otherwise is None else np.where(first < len(self._stack), first, otherwise)
 
     def _ids(self, flagged: Array) -> Ids:
-        rows = self._first[flagged]
+        rows = self._first[flagged & self._exists]
         return Ids(len(rows), self._stack.columns["id"].take(rows[:N_EXAMPLES]).to_pylist())
 
 

@@ -3,7 +3,6 @@
 import glob
 import os
 import re
-import shutil
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,10 +15,12 @@ from fastroc.files.delimited import DelimitedSheet, IdList
 from fastroc.files.errors import FileError
 from fastroc.files.formats import ParquetSheet, SdfSheet, Worksheet
 from fastroc.files.request import PathLike, Request
-from fastroc.files.sheet import File, Sheet
+from fastroc.files.sheet import File, Sheet, Stamp
 from fastroc.files.text import Text
+from fastroc.scale.limits import memory_budget
 
 STANDARD_INPUT = "-"
+_BLOCK = 1 << 20
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SDF_NAME = re.compile(r"\.(sdf|sd)(\.gz)?$", re.IGNORECASE)
 
@@ -55,8 +56,11 @@ def files_at(paths: Sequence[str]) -> Iterator[list[File]]:
         def copy(stream: BinaryIO, name: str) -> File:
             path = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="fastroc-")), "in")
             with path.open("wb") as target:
-                shutil.copyfileobj(stream, target)
-            return File(path, name, piped=True)
+                while block := stream.read(_BLOCK):
+                    if target.tell() > memory_budget():
+                        raise FileError(f"{name} is larger than memory. Save it as a file first.")
+                    target.write(block)
+            return File(path, name, Stamp.of(path), piped=True)
 
         files = []
         try:
@@ -64,7 +68,7 @@ def files_at(paths: Sequence[str]) -> Iterator[list[File]]:
                 if path == STANDARD_INPUT:
                     files.append(copy(sys.stdin.buffer, "standard input"))
                 elif Path(path).is_file():
-                    files.append(File(Path(path).absolute(), path))
+                    files.append(File(Path(path).absolute(), path, Stamp.of(Path(path))))
                 else:
                     files.append(copy(stack.enter_context(Path(path).open("rb")), path))
             yield files

@@ -10,7 +10,7 @@ from fastroc.files.labels import Classes, Cut
 from fastroc.files.opening import expand, files_at, open_sheet
 from fastroc.files.request import PathLike, Request
 from fastroc.files.rows import Part, Role
-from fastroc.files.sheet import File
+from fastroc.files.sheet import File, Stamp
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,16 @@ class Plan:
         if label is None:
             return "active"
         return (classes if cut is None else Cut.parse(cut)).positive_name(label)
+
+    @contextmanager
+    def unchanged(self) -> Iterator[None]:
+        """A change is reported in place of whatever other error it has caused."""
+        try:
+            yield
+        finally:
+            for file in (part.sheet.file for part in self.parts):
+                if not file.path.exists() or Stamp.of(file.path) != file.stamp:
+                    raise file.changed()
 
     def refuse_empty(self, parts: list[Part], n_rows: int) -> None:
         if parts and not n_rows:

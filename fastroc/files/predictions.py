@@ -6,11 +6,11 @@ import numpy as np
 
 from fastroc.files.account import Account
 from fastroc.files.cells import encoded
-from fastroc.files.labels import POSITIVE, UNLABELLED, Classes
+from fastroc.files.labels import UNLABELLED, Classes, as_truth
 from fastroc.files.matching import Matching
 from fastroc.files.plan import Plan
 from fastroc.files.rows import MISSING_SCORE, Role, Stack, is_missing
-from fastroc.files.sheet import folded
+from fastroc.files.targets import NO_TARGET, TargetNames
 from fastroc.kernels.runtime import Array
 
 
@@ -26,7 +26,8 @@ class Predictions:
 
 
 def read_predictions(plan: Plan) -> Predictions:
-    return _Reading(plan).predictions()
+    with plan.unchanged():
+        return _Reading(plan).predictions()
 
 
 class _Reading:
@@ -43,7 +44,10 @@ class _Reading:
         if plan.request.id is not None:
             matching = Matching(stack, plan)
             self._account.ids = matching.counts()
+            self._account.n_without_id = matching.n_without_id
             self._columns, self._origins = matching.columns()
+        if "by" in self._columns:
+            self._name_targets()
         self._labelled = self._columns["label"] != UNLABELLED
 
     def predictions(self) -> Predictions:
@@ -55,10 +59,8 @@ class _Reading:
                 self._refuse_missing(role, is_missing(values) & self._labelled)
             elif self._request.nan_policy == "omit":
                 used = used & ~is_missing(values)
-        labels = self._columns["label"] == POSITIVE
-        if not self._labelled.all():
-            labels = np.ma.masked_array(labels, ~self._labelled)
-        weights, targets, groups = self._weights(used), self._targets(), self._groups(used)
+        labels, targets = as_truth(self._columns["label"]), self._columns.get("by")
+        weights, groups = self._weights(used), self._groups(used)
         return Predictions(labels, self._positive, scores, weights, targets, groups, self._account)
 
     def _refuse_missing(self, role: int, missing: Array) -> None:
@@ -74,18 +76,22 @@ class _Reading:
         self._refuse("weight", ~(weights >= 0) & used, "but a weight must be a number, 0 or more.")
         return np.where(weights >= 0, weights, 1.0)
 
-    def _targets(self) -> Array | None:
-        if "by" not in self._columns:
-            return None
-        codes, names = self._names("by", "target")
-        nameless = (names == "").take(codes)
-        self._refuse("by", nameless & self._labelled, "but --by needs a target on labelled rows.")
-        # Unlabelled rows are left out and counted, which they can be under any target.
-        return names.take(np.where(nameless, codes[np.argmin(nameless)], codes))
+    def _name_targets(self) -> None:
+        """A row with neither a label nor a target is counted apart, as it belongs to no result."""
+        origins = np.arange(len(self._stack)) if self._origins is None else self._origins
+        self._columns["by"], nameless = TargetNames().read(
+            self._columns["by"], lambda row: self._stack.cell(origins[row], "by")
+        )
+        self._refuse("by", nameless & (self._columns["label"] != UNLABELLED), NO_TARGET)
+        if nameless.any():
+            kept = np.flatnonzero(~nameless)
+            self._columns = {role: values.take(kept) for role, values in self._columns.items()}
+            self._origins, self._account.n_without_target = origins[kept], len(origins) - len(kept)
 
     def _groups(self, used: Array) -> Array | None:
         if "groups" in self._columns:
-            codes, names = self._names("groups", None)
+            codes, distinct = encoded(self._columns["groups"])
+            names = np.array(distinct.to_pylist(), object)
             self._refuse_empty("groups", (names == "").take(codes) & used)
             # In the order of their names, as `groups=` numbers them, for the same resamples.
             return np.argsort(np.argsort(names)).take(codes)
@@ -104,17 +110,6 @@ class _Reading:
 
     def _refuse_empty(self, role: str, empty: Array) -> None:
         self._refuse(role, empty, f"but --{role} needs a value on every row that is used.")
-
-    def _names(self, role: str, kind: str | None) -> tuple[Array, Array]:
-        """Names of a `kind` must not look alike. Groups may: SMILES differ by letter case."""
-        codes, distinct = encoded(self._columns[role])
-        names = np.array(distinct.to_pylist(), object)
-        spelling_of: dict[str, str] = {}
-        for code, name in enumerate(names if kind else []):
-            if (first := spelling_of.setdefault(folded(name), name)) != name:
-                doubt = f"which may or may not be the {kind} {first!r}. Make them match, or differ."
-                self._refuse(role, codes == code, doubt)
-        return codes, names
 
     def _origin(self, flagged: Array) -> int:
         row = int(np.argmax(flagged))

@@ -14,19 +14,36 @@ import pyarrow
 from fastroc.files.errors import FileError
 from fastroc.kernels.runtime import Array
 
-BATCH_ROWS = 1 << 18
 BLANK = " \t"
 TOTALS = ("total", "totals", "grand total", "subtotal", "sum", "mean", "average")
 _RECORDS_AT_ONCE = 1 << 14
+_MOST_ROWS_COUNTED = 20_000_000  # Finding a line takes about a second for each million.
 _MOST_LISTED = 40
 
 Record = tuple[int, list[str]]  # A line's number, and the cells that start on it.
 
 
+class Stamp(NamedTuple):
+    size: int
+    modified: int
+    inode: int
+
+    @classmethod
+    def of(cls, path: Path) -> "Stamp":
+        status = path.stat()
+        return cls(status.st_size, status.st_mtime_ns, status.st_ino)
+
+
 class File(NamedTuple):
     path: Path
     name: str  # What messages call it.
+    stamp: Stamp  # From before it was first read.
     piped: bool = False  # Then `path` is a temporary copy.
+
+    def changed(self) -> FileError:
+        return FileError(
+            f"{self.name} changed while it was being read. Run again once it is whole."
+        )
 
 
 class Sheet(ABC):
@@ -35,7 +52,8 @@ class Sheet(ABC):
     columns: list[str]
     n_titles = 0  # Lines with text above the header.
     commas_are_decimal = False
-    streams = False  # Whether it can be read without being held in memory.
+    batch_rows = 1 << 18
+    n_jobs: int | None = None
 
     def __init__(self, file: File) -> None:
         self.file, self.name = file, file.name
@@ -44,9 +62,13 @@ class Sheet(ABC):
     def batches(self, columns: Sequence[int]) -> Iterator[list["Cells"]]:
         """The cells of `columns`, for some rows at a time, in order."""
 
-    @abstractmethod
     def locate(self, row: int, column: int) -> tuple[str, str]:
         """Where a cell is, as a person would look for it, and its text."""
+        for (cells,) in self.batches([column]):
+            if row < cells.start + len(cells.values):
+                value = cells.values[row - cells.start].as_py()
+                return f"data row {row + 1}", "" if value is None else str(value)
+        raise self.file.changed()
 
     def estimated_rows(self) -> int:
         """Without reading them. 0 for formats that are loaded whole when opened."""
@@ -118,9 +140,11 @@ class RecordSheet(Sheet):
             yield cells
 
     def locate(self, row: int, column: int) -> tuple[str, str]:
+        if row >= _MOST_ROWS_COUNTED:
+            return super().locate(row, column)
         for line, cells in islice(self.records(), row, None):
             return f"{self.unit} {line}", cells[column]
-        raise FileError(f"{self.name} changed while it was being read. Run again.")
+        raise self.file.changed()
 
 
 class Cells(NamedTuple):

@@ -8,6 +8,9 @@ checked when read. Whatever goes wrong, the kernel is simply compiled again.
 import contextlib
 import hashlib
 import os
+import re
+import stat
+import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -16,7 +19,10 @@ from typing import Any
 
 import numpy as np
 
+MOST_ENTRIES = 2000  # Several versions' worth, at about 40 kB each.
 _DIGEST_BYTES = hashlib.sha256().digest_size
+_KEY = re.compile(r"\w+_[0-9a-f]{32}")
+_ROOT = 0
 
 
 def directory() -> Path:
@@ -37,12 +43,12 @@ def key_for(loop: Callable[..., Any], *circumstances: object) -> str:
 
 
 def read(key: str) -> bytes | None:
-    try:
-        stored = (directory() / key).read_bytes()
-    except (OSError, RuntimeError):  # RuntimeError: there is no home folder.
-        return None
-    payload = stored[_DIGEST_BYTES:]
-    return payload if stored[:_DIGEST_BYTES] == _digest(key, payload) else None
+    """This user's entry, or else root's, as when an image was built by root."""
+    for owner in dict.fromkeys([_user(), _ROOT]):
+        with contextlib.suppress(OSError, RuntimeError):  # RuntimeError: there is no home folder.
+            if (payload := _payload(directory(), key, owner)) is not None:
+                return payload
+    return None
 
 
 def write(key: str, payload: bytes) -> None:
@@ -51,8 +57,56 @@ def write(key: str, payload: bytes) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder) as staging:
             staged = Path(staging) / key
+            staged.touch(0o644)
             staged.write_bytes(_digest(key, payload) + payload)
-            staged.replace(folder / key)
+            staged.replace(_path(folder, key, _user()))
+        _evict(folder)
+
+
+def is_usable() -> bool:
+    """Whether what this process writes can be read back."""
+    key, token = f"probe_{os.getpid()}", os.urandom(8)
+    write(key, token)
+    usable = read(key) == token
+    with contextlib.suppress(OSError, RuntimeError):
+        _path(directory(), key, _user()).unlink()
+    return usable
+
+
+def _user() -> int:
+    return _ROOT if sys.platform == "win32" else os.geteuid()
+
+
+def _path(folder: Path, key: str, owner: int) -> Path:
+    return folder / (key if owner == _ROOT else f"{key}.{owner}")
+
+
+def _payload(folder: Path, key: str, owner: int) -> bytes | None:
+    """An entry is unpickled and run, so nobody but its owner may have been able to write it."""
+    with _path(folder, key, owner).open("rb") as file:
+        status = os.fstat(file.fileno())
+        others_can_write = status.st_mode & (stat.S_IWGRP | stat.S_IWOTH)
+        if sys.platform != "win32" and (status.st_uid != owner or others_can_write):
+            return None
+        digest, payload = file.read(_DIGEST_BYTES), file.read()
+    return payload if digest == _digest(key, payload) else None
+
+
+def _evict(folder: Path) -> None:
+    """Delete this user's longest unused entries. Only a true digest marks a file as an entry."""
+    owner = _user()
+    keys = {path.stem for path in folder.iterdir()}
+    if len(keys) <= MOST_ENTRIES:
+        return
+    last_used = {}
+    for key in filter(_KEY.fullmatch, keys):
+        with contextlib.suppress(OSError):
+            status = _path(folder, key, owner).stat()
+            last_used[key] = max(status.st_atime, status.st_mtime)
+    for key in sorted(last_used, key=last_used.__getitem__)[:-MOST_ENTRIES]:
+        with contextlib.suppress(OSError):
+            if _payload(folder, key, owner) is not None:
+                _path(folder, key, owner).unlink()
 
 
 def _digest(key: str, payload: bytes) -> bytes:

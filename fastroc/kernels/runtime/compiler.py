@@ -1,9 +1,7 @@
 """Compiles kernels with Numba, or loads them from the disk cache."""
 
 import inspect
-import os
 import sys
-import threading
 from collections.abc import Callable
 from types import FunctionType
 from typing import Any
@@ -16,7 +14,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 from numba.extending import register_jitable
 
-from fastroc.kernels.runtime import cache, jit, lanes, lowering
+from fastroc.kernels.runtime import cache, jit, lanes, lowering, shelter
 
 # No fastmath: it deletes NaN checks. No parallel: Numba's thread layers break under fork or
 # concurrent callers. Without the runtime (_nrt) arrays carry no reference counts.
@@ -25,15 +23,9 @@ _SCALARS = {int: types.int64, float: types.float64, bool: types.boolean}
 
 Loop = Callable[..., Any]
 _dispatchers: dict[Loop, Any] = {}
-_addresses: dict[tuple[Any, ...], int] = {}
 
-if hasattr(os, "register_at_fork"):
-    # A child forked in the middle of a compilation would inherit the lock, held for ever.
-    os.register_at_fork(
-        before=global_compiler_lock._lock.acquire,
-        after_in_parent=global_compiler_lock._lock.release,
-        after_in_child=lambda: setattr(global_compiler_lock, "_lock", threading.RLock()),
-    )
+# Other libraries compile under this lock too.
+shelter.awaited_by_fork.append(global_compiler_lock._lock)
 
 
 def dispatcher_accepting(loop: Loop, args: tuple[Any, ...]) -> Loop:
@@ -51,15 +43,12 @@ def dispatcher_accepting(loop: Loop, args: tuple[Any, ...]) -> Loop:
 
 
 def address_of(loop: Loop, args: tuple[Any, ...]) -> int:
-    key = (loop, *(getattr(argument, "dtype", None) for argument in args))
-    if key not in _addresses:
-        dispatcher: Any = dispatcher_accepting(loop, args)
-        if numba.config.DISABLE_JIT:
-            lanes.interpreted_kernels[id(dispatcher)] = dispatcher
-            return id(dispatcher)
-        compiled = dispatcher.overloads[_signature(loop, args)]
-        _addresses[key] = compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
-    return _addresses[key]
+    dispatcher: Any = dispatcher_accepting(loop, args)
+    if numba.config.DISABLE_JIT:
+        lanes.interpreted_kernels[id(dispatcher)] = dispatcher
+        return id(dispatcher)
+    compiled = dispatcher.overloads[_signature(loop, args)]
+    return compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
 
 
 def _new_dispatcher(loop: Loop) -> Any:

@@ -6,6 +6,8 @@ from typing import Annotated, Any, ParamSpec, TypeAlias, TypeVar
 
 from numpy.typing import NDArray
 
+from fastroc.kernels.runtime.shelter import sheltered
+
 Array: TypeAlias = NDArray[Any]
 # A kernel's other array arguments compile as read-only, which accepts writable arrays too.
 Out: TypeAlias = Annotated[NDArray[Any], "written to"]
@@ -15,6 +17,7 @@ Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 
 unregistered_helpers: list[Callable[..., Any]] = []
+_addresses: dict[tuple[Any, ...], int] = {}
 
 
 def helper(function: Function) -> Function:
@@ -38,9 +41,7 @@ def kernel(loop: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
                 return dispatcher(*args)
             except TypeError:  # Not yet compiled for these dtypes.
                 pass
-        from fastroc.kernels.runtime import compiler
-
-        dispatcher = compiler.dispatcher_accepting(loop, args)
+        dispatcher = sheltered(lambda: _compiler().dispatcher_accepting(loop, args))
         return dispatcher(*args)
 
     return call  # type: ignore[return-value]
@@ -48,6 +49,14 @@ def kernel(loop: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
 
 def address_of(target: Callable[..., None], *example_args: Any) -> int:
     """The address by which `lanes.call_at` runs the kernel `target` on arguments like these."""
+    key = (target, *(getattr(argument, "dtype", None) for argument in example_args))
+    if key not in _addresses:
+        loop = target.__wrapped__  # type: ignore[attr-defined]
+        _addresses[key] = sheltered(lambda: _compiler().address_of(loop, example_args))
+    return _addresses[key]
+
+
+def _compiler() -> Any:
     from fastroc.kernels.runtime import compiler
 
-    return compiler.address_of(target.__wrapped__, example_args)  # type: ignore[attr-defined]
+    return compiler

@@ -8,7 +8,7 @@ import numpy as np
 
 from fastroc.chem.batches import as_structures, run_batches, warn_unparsed
 from fastroc.chem.molecules import Molecules
-from fastroc.chem.packed import KINDS, MOST_BITS, Fingerprints, Settings, check_memory
+from fastroc.chem.packed import KINDS, MOST_BITS, Fingerprints, Settings, check_room
 from fastroc.chem.parsing import describe_each
 from fastroc.inputs.options import check_choice, check_integer
 
@@ -34,7 +34,7 @@ def fingerprints(
     settings = _settings(kind, radius, n_bits)
     source = smiles_or_molecules
     structures = as_structures(source)
-    check_memory(len(structures), 8 * settings.n_words)
+    check_room(len(structures), 8 * settings.n_words)
     words = np.empty((len(structures), settings.n_words), np.uint64)
 
     def keep(rows: slice, packed: bytes) -> None:

@@ -1,13 +1,15 @@
 """Fingerprints packed into words, with how they were made and which rows failed."""
 
-import os
 from dataclasses import dataclass, field
 from functools import cached_property
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from fastroc.inputs.errors import first_row
+from fastroc.inputs.memory import check_memory
+from fastroc.inputs.options import check_integer
 from fastroc.kernels.runtime import Array
 
 KINDS = ("morgan", "rdkit", "atom_pair", "torsion", "maccs")
@@ -21,6 +23,9 @@ class Settings:
     kind: str | None
     n_bits: int
     radius: int | None = None
+
+    def __post_init__(self) -> None:
+        check_integer("n_bits", self.n_bits, 1, MOST_BITS)
 
     @property
     def n_words(self) -> int:
@@ -43,6 +48,25 @@ class Fingerprints:
     settings: Settings
     failures: dict[int, str] = field(default_factory=dict)
     ids: list[str] | None = None
+
+    def __post_init__(self) -> None:
+        words, settings = self.words, self.settings
+        if not isinstance(settings, Settings):
+            raise TypeError(f"settings must be a Settings, not a {type(settings).__name__}.")
+        if not (isinstance(words, np.ndarray) and words.dtype.str[1:] == "u8"):
+            raise TypeError("words must be a NumPy array of uint64.")
+        if words.shape[1:] != (settings.n_words,):
+            raise ValueError(
+                f"words must have {settings.n_words:,} in each row, for {settings.n_bits:,} bits, "
+                f"but its shape is {words.shape}."
+            )
+        rows = range(len(words))
+        if not isinstance(self.failures, dict) or not all(
+            isinstance(row, Integral) and int(row) in rows for row in self.failures
+        ):
+            raise ValueError(f"failures must map row numbers below {len(rows):,} to reasons.")
+        if self.ids is not None and len(self.ids) != len(rows):
+            raise ValueError(f"ids has {len(self.ids):,} entries for {len(rows):,} rows.")
 
     @cached_property
     def valid(self) -> Array:
@@ -73,7 +97,7 @@ class Fingerprints:
     def to_dense(self) -> Array:
         """A uint8 matrix of 0 and 1 with a column for each bit, as scikit-learn takes."""
         self.require_valid("These fingerprints")
-        check_memory(len(self), self.settings.n_bits)
+        check_room(len(self), self.settings.n_bits)
         packed = np.ascontiguousarray(self.words, "<u8").view(np.uint8)
         return np.unpackbits(packed, axis=1, count=self.settings.n_bits, bitorder="little")
 
@@ -94,13 +118,6 @@ class Fingerprints:
         return f"<Fingerprints: {len(self):,} rows{failed}; {self.settings}>"
 
 
-def check_memory(n_rows: int, row_bytes: int) -> None:
-    """Refuse an array larger than the machine: Linux would grant it, then kill the process."""
-    if not hasattr(os, "sysconf"):
-        return
-    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    if n_rows * row_bytes > memory:
-        raise ValueError(
-            f"{n_rows:,} rows of {row_bytes:,} bytes need {n_rows * row_bytes / 1e9:,.1f} GB, but "
-            f"this machine has {memory / 1e9:,.1f} GB. Use fewer bits, or fewer rows at a time."
-        )
+def check_room(n_rows: int, row_bytes: int) -> None:
+    what = f"{n_rows:,} rows of {row_bytes:,} bytes"
+    check_memory(n_rows * row_bytes, what, "Use fewer bits, or fewer rows at a time")

@@ -17,7 +17,28 @@ def is_sparse(values: ArrayLike) -> bool:
 
 def as_target(values: ArrayLike, name: str) -> Any:
     """A sparse matrix as it is, and anything else as an array."""
-    return values if is_sparse(values) else as_array(values, name)
+    if not is_sparse(values):
+        return as_array(values, name)
+    if getattr(values, "format", None) in ("csr", "csc") and values.ndim == 2:
+        _check_entries_inside(values, name)
+    return values
+
+
+def _check_entries_inside(matrix: Any, name: str) -> None:
+    """SciPy builds these formats without looking, and kernels write wherever an entry says."""
+    n_lines, length = matrix.shape[:: 1 if matrix.format == "csr" else -1]
+    starts, places = matrix.indptr, matrix.indices
+    if not (
+        len(starts) == n_lines + 1
+        and starts[0] == 0
+        and starts[-1] <= min(len(places), len(matrix.data))
+        and (starts[:-1] <= starts[1:]).all()
+        and (not len(used := places[: starts[-1]]) or (used.min() >= 0 and used.max() < length))
+    ):
+        raise ValueError(
+            f"{name} is a damaged sparse matrix: its indices or indptr do not fit its shape, "
+            f"{matrix.shape}. Build it again."
+        )
 
 
 def is_multilabel(target: Any) -> bool:

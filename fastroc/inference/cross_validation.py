@@ -118,11 +118,13 @@ def cross_evaluate(
     calls = None if all(isinstance(m, RankingMetric) for m in metrics) else "predict"
     calls = calls if checked.threshold is None else "threshold"
     tasks = [(*model, fold) for model in zip(named, thresholds, strict=True) for fold in usable]
+    checked.check_room(len(tasks))
+    n_jobs = checked.n_jobs and min(checked.n_jobs, len(tasks))  # Each is a process.
     fit = delayed(fit_and_respond)
     folds: dict[str, list[Evaluation | None]] = {name: [None] * len(splits) for name in named}
     with (
         Progress("Fitting", len(tasks), checked.progress) as progress,
-        Parallel(checked.n_jobs, return_as="generator") as parallel,
+        Parallel(n_jobs, return_as="generator") as parallel,
     ):
         responses = parallel(
             fit(named[name], features, rows.labels, splits[fold], rows.pos_label, calls)

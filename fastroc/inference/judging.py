@@ -10,18 +10,19 @@ import numpy as np
 from fastroc.inference.bootstrap import Bootstrap, Replicates
 from fastroc.inference.curves import Curves
 from fastroc.inference.estimation import Estimator
-from fastroc.inference.model import Model, Units, rank_model, row_units
+from fastroc.inference.model import Model, Units, group_units, rank_model, row_units
 from fastroc.inference.options import Options, Resampling
 from fastroc.inference.results import Estimate, Evaluation
 from fastroc.inputs.arrays import ArrayLike
 from fastroc.inputs.cases import Cases, Column
 from fastroc.inputs.errors import listing
-from fastroc.inputs.groups import encode_groups, renumbered
 from fastroc.inputs.scores import as_threshold
 from fastroc.inputs.tables import named_columns
 from fastroc.ranking import distribution
 from fastroc.ranking.corners import Ranking
 from fastroc.ranking.registry import CELL_SHARES
+
+MOST_MODELS = 1000  # Every pair of them is tested.
 
 
 class Entrant(NamedTuple):
@@ -45,6 +46,8 @@ def entrants(
     scores: Mapping[Any, ArrayLike], options: Options, argument: str, indexed: bool = True
 ) -> list[Entrant]:
     names = [str(name) for name in scores]
+    if len(names) > MOST_MODELS:
+        raise ValueError(f"{argument} has {len(names):,} models, and the limit is {MOST_MODELS:,}.")
     if len(set(names)) < len(names):
         raise ValueError(f"{argument} repeats a name: {listing(names)}. Give each model its own.")
     directions = options.by_model("greater_is_better", names)
@@ -74,9 +77,7 @@ def judge_together(models: list[Entrant], rows: list[Cases], options: Options) -
     """Judge models that share their rows, on the same resamples."""
     cases, units = rows[0], None
     if options.groups is not None:
-        codes, _ = encode_groups(options.groups, "groups", cases.n_given)
-        codes = renumbered(cases.of_rows(codes))
-        units = Units(codes, int(codes.max()) + 1, are_groups=True)
+        units = group_units(options.groups, cases)
     elif len(rows) > 1 and cases.has_both_classes:
         units = row_units(cases.labels)
     smaller_class = min(cases.labels.n_positive, cases.labels.n - cases.labels.n_positive)
@@ -94,6 +95,7 @@ def judge(
     options: Options,
 ) -> list[Judged]:
     """Judge each model on its rows, all in one draw of the units."""
+    options.check_room(len(rows))
     ranked = {
         index: rank_model(cases, models[index].threshold, options.n_jobs, units[index])
         for index, cases in enumerate(rows)

@@ -8,6 +8,7 @@ import numpy as np
 
 from fastroc.inputs.arrays import ArrayLike
 from fastroc.inputs.errors import listing
+from fastroc.inputs.memory import check_memory
 from fastroc.inputs.options import (
     check_choice,
     check_fraction,
@@ -18,6 +19,7 @@ from fastroc.inputs.options import (
 from fastroc.ranking.registry import Metric, select
 
 MOST_RESAMPLES = 10_000_000
+_COUNTS_PER_REPLICATE = 8  # Held beside its metrics.
 METHODS = ("auto", "percentile", "bca", "delong")
 # With fewer rows in a class, over one free draw in a hundred leaves it out altogether.
 _FEWEST_TO_DRAW_FREELY = 5
@@ -93,6 +95,15 @@ class Options:
         if grouped and self.stratify != "auto" and self.stratify:
             raise ValueError("stratify=True cannot hold with groups, which are drawn whole.")
         self.seed = _resolve_seed(self.random_state)
+
+    def check_room(self, n_evaluations: int) -> None:
+        """Every replicate of every model, on each target or fold, is kept in the result."""
+        n_resamples, n_metrics = int(self.n_resamples), len(self.chosen)
+        check_memory(
+            8 * n_resamples * n_evaluations * (n_metrics + _COUNTS_PER_REPLICATE),
+            f"{n_resamples:,} resamples of {n_metrics:,} metrics in {n_evaluations:,} evaluations",
+            "Lower n_resamples, or judge fewer metrics, models or targets at a time",
+        )
 
     def repeatable(self) -> "Options":
         """With the metrics and the seed spelled out, where an iterator or a generator gave them."""

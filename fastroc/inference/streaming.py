@@ -18,10 +18,11 @@ from fastroc.inputs.arrays import ArrayLike
 from fastroc.inputs.cases import check_judgeable
 from fastroc.kernels.runtime import Array
 from fastroc.scale import limits
-from fastroc.scale.counting import Counter, Tabulated, tabulate
+from fastroc.scale.counting import Counter
 from fastroc.scale.detection import chunked_source
 from fastroc.scale.reading import Reader
 from fastroc.scale.source import Source
+from fastroc.scale.tabulation import Tabulated, tabulate
 
 
 def source_for(
@@ -56,6 +57,7 @@ def judge_source(
     tables, counter = tabulate(source, read, [model.threshold for model in models])
     if not layout:
         check_judgeable([each.cases for each in tables[None]], columns)
+    options.check_room(len(tables) * len(models))
     found = {
         target: [_judge(*pair, options) for pair in zip(models, of_target, strict=True)]
         for target, of_target in tables.items()

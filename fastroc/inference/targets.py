@@ -50,6 +50,7 @@ def evaluate_targets(
         read_tasks(tasks, columns, *rules) if tasks else read_targets(y_true, by, columns, *rules)
     )
     check_some_scored(list(rows.values()), columns)
+    checked.check_room(len(rows) * len(models))
 
     lengths = [cases[0].n_given for cases in rows.values()]
     share_rows = tasks is not None and len(set(lengths)) == 1

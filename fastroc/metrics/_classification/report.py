@@ -1,6 +1,5 @@
 """Precision, recall and the F-score of every class, as a table."""
 
-import sys
 from collections.abc import Collection
 from typing import Any
 
@@ -19,6 +18,8 @@ from fastroc.ranking.confusion import Confusion
 _COLUMNS = ("precision", "recall", "f1-score", "support")
 
 Line = tuple[Any, ...]  # Its name, and its value in each column.
+
+_MOST_DIGITS = 1000
 
 
 def classification_report(
@@ -44,7 +45,7 @@ def classification_report(
         output_dict: Give a dict of lines, each a dict of unrounded values, instead of text.
         zero_division: As for `recall_score`.
     """
-    check_integer("digits", digits, 0, sys.maxsize)
+    check_integer("digits", digits, 0, _MOST_DIGITS)
     check_flag("output_dict", output_dict)
     check_zero_division(zero_division)
     targets, chosen = read_targets(y_true, y_pred, sample_weight), read_labels(labels)

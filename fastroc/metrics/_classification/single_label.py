@@ -6,6 +6,7 @@ import numpy as np
 
 from fastroc.inputs.classes import encode_classes
 from fastroc.inputs.errors import listing
+from fastroc.inputs.memory import check_memory
 from fastroc.kernels.pairs import FN, TP
 from fastroc.kernels.runtime import Array
 from fastroc.metrics._classification.counting import (
@@ -65,7 +66,13 @@ class SingleLabel:
             if len(present) == len(square):
                 return square
             return square.take(present, 0).take(present, 1)
-        return count_square(*self.among(labels), len(present if labels is None else labels))
+        size = len(present if labels is None else labels)
+        check_memory(
+            2 * 8 * size**2,  # With room to normalise it.
+            f"The cells of a confusion matrix of {size:,} classes",
+            "Choose some with labels, or use multilabel_confusion_matrix, which has four a class",
+        )
+        return count_square(*self.among(labels), size)
 
     def among(self, labels: Array | None) -> tuple[Array, Array, Array | None]:
         """Rows with the same counts, as positions in `labels`. Other classes' are left out."""

@@ -5,13 +5,14 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from fastroc.inference.model import Model
-from fastroc.kernels.runtime import Array
+from fastroc.kernels.runtime import Array, spans
 from fastroc.kernels.sweep import Step, add, maximum
 from fastroc.ranking.confusion import Confusion
 from fastroc.ranking.registry import Metric, RankingMetric, ThresholdMetric
 from fastroc.ranking.table import RankTable
 
 _UFUNCS: dict[Callable[..., Array], np.ufunc] = {add: np.add, maximum: np.maximum}
+_ROWS_IN_CACHE = 1 << 14
 _SLIGHT = 1e-6  # Of a class's weight: small enough for a derivative, large enough for float64.
 
 
@@ -39,10 +40,18 @@ def _from_influence(strata: Sequence[tuple[Array, ...]]) -> float:
     second = third = 0.0
     for influence, n_units in strata:
         size = n_units.sum()
-        centred = (influence - np.average(influence, weights=n_units)) * (size - 1) / size
-        second += np.sum(n_units * centred**2)
-        third += np.sum(n_units * centred**2 * centred)
+        pieces = _pieces(len(influence))
+        mean = sum(np.sum(influence[rows] * n_units[rows]) for rows in pieces) / size
+        for rows in pieces:
+            centred = (influence[rows] - mean) * (size - 1) / size
+            second += np.sum(n_units[rows] * centred**2)
+            third += np.sum(n_units[rows] * centred**2 * centred)
     return float(third / (6 * second**1.5)) if second > 1e-28 else 0.0
+
+
+def _pieces(n: int) -> list[slice]:
+    """Python heeds no Ctrl-C within an expression, so a long one is taken a piece at a time."""
+    return [slice(*span) for span in spans(n, 1, _ROWS_IN_CACHE)]
 
 
 def _unit_influence(model: Model, metric: Metric) -> Array:
@@ -84,11 +93,16 @@ def with_added(table: RankTable, metric: RankingMetric, positive: bool, amount: 
     negatives = np.float64(table.n_negative + amount * (not positive))
 
     def terms(ahead: float, through: float) -> tuple[Array, Array]:
-        if positive:
-            step = Step(tp[:-1] + ahead, tp[1:] + through, fp_ahead, fp, positives, negatives)
-        else:
-            step = Step(tp[:-1], tp[1:], fp_ahead + ahead, fp + through, positives, negatives)
-        return metric.term(step, metric.parameter)
+        found = np.empty(len(fp))
+        shifts = (ahead, through, 0, 0) if positive else (0, 0, ahead, through)
+        for rows in _pieces(len(fp)):
+            tp_ahead, tp_through, before, through_ties = (
+                column[rows] + shift
+                for column, shift in zip((tp[:-1], tp[1:], fp_ahead, fp), shifts, strict=True)
+            )
+            step = Step(tp_ahead, tp_through, before, through_ties, positives, negatives)
+            found[rows], denominator = metric.term(step, metric.parameter)
+        return found, denominator
 
     fold = _UFUNCS[metric.fold]
     own, denominator = terms(0, amount)

@@ -127,7 +127,7 @@ def ranking_rule(result: "Evaluation") -> str:
 
 
 def threshold_rule(result: "Evaluation") -> str:
-    return f"score {'>=' if result.greater_is_better else '<='} {result.threshold}"
+    return f"score {'>=' if result.greater_is_better else '<='} {result.threshold!s}"
 
 
 def scheme(options: "Resampling", some_stratified: bool = False) -> Summary:

@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fastroc.inputs.arrays import ArrayLike
 from fastroc.inputs.cases import Cases
+from fastroc.inputs.groups import encode_groups, renumbered
 from fastroc.inputs.labels import Labels, from_mask
 from fastroc.inputs.scores import Scores, as_scores
 from fastroc.inputs.weights import check_classes_comparable
@@ -107,6 +109,11 @@ def row_units(labels: Labels) -> Units:
     after_the_positives = np.arange(labels.n_positive, labels.n_positive + labels.n)
     of_row = np.where(positive, positives_so_far - 1, after_the_positives - positives_so_far)
     return Units(of_row, labels.n)
+
+
+def group_units(groups: ArrayLike, cases: Cases) -> Units:
+    codes = renumbered(cases.of_rows(encode_groups(groups, "groups", cases.n_given).codes))
+    return Units(codes, int(codes.max()) + 1, are_groups=True)
 
 
 def confusion_of(positives: Any, negatives: Any, tp: Any, fp: Any) -> Confusion:

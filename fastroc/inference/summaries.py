@@ -134,11 +134,7 @@ def _by_model(models: "Iterable[Evaluation]", rule_of: "Callable[[Evaluation], s
 
 
 def _cuts(result: "Evaluation") -> list[str]:
-    cuts = [
-        "{} takes the top {k:,} of the rows, and is at most {max:.4g}.".format(name, **e.details)
-        for name, e in result.items()
-        if "k" in e.details
-    ]
+    cuts = [_cut(name, estimate) for name, estimate in result.items() if "k" in estimate.details]
     return [" ".join(cuts)] if cuts else []
 
 
@@ -162,3 +158,11 @@ def _scheme(results: "Iterable[Evaluation]") -> Summary:
         return scheme(options, mixed)
     others = len(first) > 1 or first.confusion
     return ["The AUC's interval is DeLong's.", *(scheme(options, mixed) if others else [])]
+
+
+def _cut(name: str, estimate: "Estimate") -> str:
+    top, most = estimate.details["k"], estimate.details["max"]
+    text = f"{name} takes the top {top:,} of the rows; a perfect ranking of them gets {most:.4g}."
+    if estimate.high > most:
+        text += " Its interval goes higher, as another sample may have fewer positives."
+    return text

@@ -10,7 +10,7 @@ import numpy as np
 from fastroc.inference import intervals
 from fastroc.inference.bootstrap import ROW_WORK, Batches, Bootstrap
 from fastroc.inference.estimation import from_replicates
-from fastroc.inference.model import Model, Units, confusion_of, rank_model
+from fastroc.inference.model import Model, confusion_of, group_units, rank_model
 from fastroc.inference.objectives import Objective
 from fastroc.inference.options import Options, Seed, Switch
 from fastroc.inference.results import Estimate
@@ -18,7 +18,6 @@ from fastroc.inference.threshold_results import ThresholdChoice
 from fastroc.inputs.arrays import ArrayLike
 from fastroc.inputs.cases import Cases, Column, read_cases
 from fastroc.inputs.errors import plain
-from fastroc.inputs.groups import encode_groups, renumbered
 from fastroc.kernels.choosing import NO_CUT, SLACK, choose_cuts
 from fastroc.kernels.resampling import ClassRows
 from fastroc.kernels.runtime import Array
@@ -128,11 +127,7 @@ def choose_threshold(
 
 
 def _model_with_rows(cases: Cases, options: Options) -> Model:
-    units = None
-    if options.groups is not None:
-        codes, _ = encode_groups(options.groups, "groups", cases.n_given)
-        codes = renumbered(cases.of_rows(codes))
-        units = Units(codes, int(codes.max()) + 1, are_groups=True)
+    units = None if options.groups is None else group_units(options.groups, cases)
     model = rank_model(cases, None, options.n_jobs, units)
     if model.classes is not None:
         return model

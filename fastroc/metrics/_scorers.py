@@ -14,6 +14,7 @@ from fastroc.metrics._classification import (
     f1_score,
     jaccard_score,
     matthews_corrcoef,
+    multilabel_confusion_matrix,
     npv_score,
     precision_score,
     recall_score,
@@ -22,7 +23,8 @@ from fastroc.metrics._classification import (
 from fastroc.metrics._losses import brier_score_loss, log_loss
 from fastroc.metrics._named import ranking_score
 from fastroc.metrics._ranking import average_precision_score, roc_auc_score
-from fastroc.ranking.registry import METRICS, parse
+from fastroc.ranking.confusion import Confusion
+from fastroc.ranking.registry import METRICS, ThresholdMetric, parse
 
 _ANY_SCORE = ("decision_function", "predict_proba")
 
@@ -40,6 +42,23 @@ def positive_likelihood_ratio(y_true: ArrayLike, y_pred: ArrayLike) -> float:
 
 def negative_likelihood_ratio(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     return class_likelihood_ratios(y_true, y_pred, replace_undefined_by=1.0)[1]
+
+
+def threshold_score(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    metric: str,
+    pos_label: Any = 1,
+    sample_weight: ArrayLike = None,
+) -> float:
+    """A metric of the confusion matrix that has a name and no function of its own."""
+    chosen = parse(metric)
+    assert isinstance(chosen, ThresholdMetric)
+    cells = multilabel_confusion_matrix(
+        y_true, y_pred, sample_weight=sample_weight, labels=[pos_label]
+    )
+    return float(chosen.of(Confusion(*cells.ravel().astype(float))))
 
 
 _PER_CLASS = {
@@ -111,7 +130,9 @@ def _recipe(name: str) -> _Recipe | None:
         return None
     if name.partition("@")[0] not in {known.partition("@")[0] for known in METRICS}:
         raise unknown_name("scoring", name, sorted({*_RECIPES, *METRICS, *get_scorer_names()}))
-    return _Recipe(ranking_score, {"metric": parse(name).name}, _ANY_SCORE)
+    if isinstance(metric := parse(name), ThresholdMetric):
+        return _Recipe(threshold_score, {"metric": metric.name})
+    return _Recipe(ranking_score, {"metric": metric.name}, _ANY_SCORE)
 
 
 def _takes_pos_label(recipe: _Recipe) -> bool:

@@ -3,14 +3,7 @@
 import io
 import sys
 
-# Each module that some command imports, and the package that has it.
-_LIBRARIES = {
-    **{name: name for name in ("typer", "rich", "duckdb", "pyarrow", "rdkit", "joblib")},
-    **{name: name for name in ("matplotlib", "jinja2")},
-    "python_calamine": "python-calamine",
-    "dask": "dask",
-    "distributed": "distributed",
-}
+from fastroc.extras import EXTRAS, install_command, missing
 
 
 def main() -> None:
@@ -22,11 +15,13 @@ def main() -> None:
         app(prog_name="fastroc")
     except ModuleNotFoundError as error:
         library = (error.name or "").partition(".")[0]
-        if library not in _LIBRARIES:
+        # The rest of its extra is named too, or the next run would stop at the next library.
+        absent = missing(next((names for names in EXTRAS.values() if library in names), ()))
+        if library not in absent:
             raise
         print(
             f"Error: the command line needs {library}, which is not installed. "
-            f"Run: pip install {_LIBRARIES[library]}",
+            f"Run: {install_command(absent)}",
             file=sys.stderr,
         )
         sys.exit(2)

@@ -9,6 +9,7 @@ from fastroc.cli.demo import demo
 from fastroc.cli.evaluate import evaluate
 from fastroc.cli.options import Command
 from fastroc.cli.screen import screen
+from fastroc.cli.warmup import warmup
 
 app = typer.Typer(
     add_completion=False,
@@ -17,7 +18,7 @@ app = typer.Typer(
     rich_markup_mode=None,  # Loading Rich would double the time that --help takes.
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for _subcommand in (evaluate, screen, demo):
+for _subcommand in (evaluate, screen, demo, warmup):
     app.command(cls=Command)(_subcommand)
 
 

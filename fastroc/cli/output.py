@@ -8,13 +8,13 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum, auto
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any, NoReturn, Protocol
 
 import typer
 
 from fastroc.cli.spreadsheet import as_csv
+from fastroc.extras import require
 
 _LINE = 88
 _OPTION_FOR = {
@@ -64,9 +64,7 @@ def check_report(path: Path | None, inputs: Iterable[str | Path] = ()) -> None:
         from fastroc.files.outputs import check_destination
 
         check_destination("--report", path, (".html", ".htm"), inputs)
-        for library in ("matplotlib", "jinja2"):
-            if find_spec(library) is None:
-                raise ModuleNotFoundError(name=library)
+        require("A report", "matplotlib", "jinja2")
 
 
 def show(

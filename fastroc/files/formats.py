@@ -6,6 +6,7 @@ from typing import Any
 
 import pyarrow
 
+from fastroc.extras import require
 from fastroc.files.errors import FileError
 from fastroc.files.header import MOST_TITLES, find_header
 from fastroc.files.sheet import Cells, File, Record, RecordSheet, Sheet, is_blank
@@ -84,6 +85,7 @@ class Worksheet(RecordSheet):
 
 
 def _grids(file: File, title: str | None, option: str) -> dict[str, list[Record]]:
+    require("Reading an Excel workbook", "python_calamine")
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:

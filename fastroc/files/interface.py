@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
+from fastroc.extras import require
+
 if TYPE_CHECKING:
     from fastroc.files.evaluation import Outcome
     from fastroc.files.request import PathLike
@@ -39,6 +41,7 @@ def evaluate_files(
         ValueError: For a fault in a file, with its line. Ids that are unmatched or repeated, and
             rows that no result counts, are warned of.
     """
+    require("Reading files", "duckdb", "pyarrow")
     # Here, so that `from fastroc import *` works without DuckDB and PyArrow.
     from fastroc.files.evaluation import evaluate_request
     from fastroc.files.request import Request

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
+from fastroc.extras import require
 from fastroc.files.account import Account
 from fastroc.files.errors import FileError
 from fastroc.files.labels import Classes
@@ -115,6 +116,7 @@ def connected(scheduler: str | None) -> Iterator[None]:
     if scheduler is None:
         yield
         return
+    require("A scheduler", "dask", "distributed")
     from distributed import Client
 
     try:

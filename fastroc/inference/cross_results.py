@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 import fastroc
+from fastroc.extras import require
 from fastroc.inference import differences, display, intervals
 from fastroc.inference.curves import Curve
 from fastroc.inference.differences import Difference
@@ -119,6 +120,7 @@ class CrossEvaluation(Result, Mapping[str, Estimate]):
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each fold, and a column for each metric."""
+        require("to_pandas", "pandas")
         import pandas
 
         index = pandas.RangeIndex(len(self.folds), name="fold")
@@ -186,6 +188,7 @@ class CrossComparison(Result, Mapping[str, CrossEvaluation]):
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each estimator and fold, and a column for each metric."""
+        require("to_pandas", "pandas")
         import pandas
 
         return pandas.concat({name: m.to_pandas() for name, m in self.items()}, names=["model"])

@@ -15,6 +15,7 @@ import numpy as np
 
 import fastroc
 from fastroc.atomic import write_atomically
+from fastroc.extras import require
 from fastroc.inference import display, summaries
 from fastroc.inference.curves import Curve, Curves
 from fastroc.inference.options import Resampling
@@ -186,6 +187,7 @@ class Evaluation(Result, Mapping[str, Estimate]):
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each metric."""
+        require("to_pandas", "pandas")
         import pandas
 
         rows = [estimate._columns() for estimate in self.values()]
@@ -199,6 +201,7 @@ def as_frame(
     estimates: Mapping[tuple[Any, ...], Estimate], levels: list[str]
 ) -> "pandas.DataFrame":
     """A row for each estimate, indexed by its key."""
+    require("to_pandas", "pandas")
     import pandas
 
     index = pandas.MultiIndex.from_tuples(list(estimates), names=levels)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, cast
 
 import fastroc
+from fastroc.extras import require
 from fastroc.inference import display
 from fastroc.inference.objectives import Objective
 from fastroc.inference.options import Resampling
@@ -72,6 +73,7 @@ class ThresholdChoice(Result):
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each figure."""
+        require("to_pandas", "pandas")
         import pandas
 
         rows = [

@@ -1,7 +1,7 @@
 PYTHON ?= python3
 ARGS ?=
 
-.PHONY: demo test bench lint
+.PHONY: demo test bench lint check-package
 .DEFAULT_GOAL := demo
 
 demo: .venv-all/installed
@@ -17,6 +17,9 @@ lint: .venv-dev/installed
 	.venv-dev/bin/python -m ruff check .
 	.venv-dev/bin/python -m ruff format --check .
 	.venv-dev/bin/python -m mypy fastroc
+
+check-package:
+	.ci/check-package $(PYTHON) $(ARGS)
 
 # One environment for each extra. The stamp comes last, so an interrupted install is resumed.
 .venv-%/installed: pyproject.toml

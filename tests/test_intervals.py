@@ -121,7 +121,7 @@ def test_small_class_leaves_prevalence_uncertain():
 
 def test_lead_that_chance_gives_a_useless_model_is_not_taken_for_ks():
     lows = [evaluate(*sample(50, 500, 0, seed), metrics="ks")["ks"].low for seed in range(40)]
-    assert np.median(lows) < 0.005
+    assert np.quantile(lows, 0.9) < 0.01
 
 
 @settings(max_examples=60)

@@ -15,7 +15,7 @@ _RARE = 0.1
 _FEWEST_DEFINED = 0.1  # Of a cell's samples; with fewer, a metric's coverage is mostly noise.
 _SCREEN = "roc_auc", "average_precision", "ef@0.01", "bedroc@20"
 _BAND_RESAMPLES = 2000  # A simultaneous band reads far tails, so it gets evaluate's default.
-_BAND_SIMULATIONS_DIVISOR = 8
+_BAND_SIMULATIONS_DIVISOR = 16
 
 log = logging.getLogger(__name__)
 

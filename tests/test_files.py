@@ -206,6 +206,12 @@ def test_a_list_of_actives(listed):
     assert figures("a.csv --score s --id id --actives actives.txt") == (6, 0, AUC)
 
 
+def test_ids_that_look_the_same_match():
+    save("a.csv", "id,s\n\u00e9 1,1\nb,0\n")
+    save("actives.txt", "e\u0301\u00a01\n")
+    assert figures("a.csv --score s --id id --actives actives.txt") == (2, 0, 1)
+
+
 def test_joins_that_cannot_be_right_are_refused():
     save("l.csv", LABELS + "b,0\n")
     assert "line 12: column 'y' has '0', but the same id, 'b', has '1' in l.csv, line 7" in error(

@@ -84,6 +84,11 @@ def show(
             print(as_csv(result.to_dict()), end="", flush=True)
         else:
             print(result, *(textwrap.fill(note, _LINE) for note in notes), sep="\n\n", flush=True)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        sys.stdout = None  # Or Python would try again as it exits.
+        fail(f"the result cannot be written: {error.strerror}.")
     finally:  # A reader that has closed the pipe still wants its report.
         if report is not None:
             _write_report(result, report, title, notes)

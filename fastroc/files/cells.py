@@ -1,5 +1,7 @@
 """Arrow columns as NumPy arrays and as text."""
 
+import unicodedata
+
 import numpy as np
 import pyarrow
 from pyarrow import compute
@@ -36,7 +38,16 @@ def as_text(values: pyarrow.Array) -> pyarrow.Array:
         if compute.all(compute.equal(compute.floor(values), values)).as_py():
             values = values.cast(pyarrow.int64(), safe=False) if _fits(values) else values
     text = compute.utf8_trim_whitespace(values.cast(pyarrow.large_string()))
-    return text.fill_null("") if text.null_count else text
+    text = text.fill_null("") if text.null_count else text
+    if compute.all(compute.string_is_ascii(text)).as_py() is False:
+        codes, distinct = encoded(text)
+        text = pyarrow.array(map(_as_it_looks, distinct.to_pylist()), text.type).take(codes)
+    return text
+
+
+def _as_it_looks(text: str) -> str:
+    """Programs differ in how they write accents and spaces, and ids must match across them."""
+    return unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def _fits(whole: pyarrow.Array) -> bool:

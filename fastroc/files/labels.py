@@ -46,8 +46,9 @@ def class_of(text: str) -> Class | None:
 
 def as_truth(marks: Array) -> Array:
     """True for a positive, and masked where there is no label."""
-    positive, unlabelled = marks == POSITIVE, marks == UNLABELLED
-    return np.ma.masked_array(positive, unlabelled) if unlabelled.any() else positive
+    if marks.min(initial=NEGATIVE) == UNLABELLED:
+        return np.ma.masked_array(marks == POSITIVE, marks == UNLABELLED)
+    return marks.view(bool)
 
 
 @dataclass
@@ -73,7 +74,7 @@ class Classes:
                 if label not in self.firsts:
                     self.firsts[label] = texts[code], cells.place(np.argmax(codes == code))
                     self._refuse_a_third()
-        return codes.astype(np.int8) if marks.tolist() == [0, 1] else marks.take(codes)
+        return codes.astype(np.int8, copy=False) if marks.tolist() == [0, 1] else marks.take(codes)
 
     def add(self, other: "Classes") -> None:
         self.counts += other.counts
@@ -109,13 +110,16 @@ class Classes:
 
 def _distinct(cells: Cells) -> tuple[Array, list[str]]:
     values = cells.values
+    # Zeros and ones are the usual case, and far quicker to check for than to hash.
     if not values.null_count and types.is_boolean(values.type):
-        return as_array(values).view(np.uint8), ["false", "true"]
-    if not values.null_count and (types.is_integer(values.type) or types.is_floating(values.type)):
-        numbers = as_array(values)
-        ones = numbers == 1
-        if np.count_nonzero(numbers) == np.count_nonzero(ones):  # Far quicker than hashing.
-            return ones.view(np.uint8), ["0", "1"]
+        return as_array(values).view(np.int8), ["false", "true"]
+    if not values.null_count and types.is_integer(values.type):
+        if np.bitwise_or.reduce(numbers := as_array(values)) in (0, 1):
+            return numbers.astype(np.int8), ["0", "1"]
+    elif not values.null_count and types.is_floating(values.type):
+        ones = (numbers := as_array(values)) == 1
+        if np.all(ones | (numbers == 0)):
+            return ones.view(np.int8), ["0", "1"]
     codes, distinct = encoded(values)
     return codes, as_text(distinct).to_pylist()
 

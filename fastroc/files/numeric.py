@@ -81,9 +81,9 @@ class NumberReader:
 
 def long_integers(cells: Cells, numbers: Array) -> Array | None:
     """The cells as 64-bit integers, if floats have rounded some, which would make false ties."""
-    if not max(np.fmax.reduce(numbers), -np.fmin.reduce(numbers)) >= EXACT_INTEGERS:
-        return None
     if types.is_floating(cells.values.type):
+        return None
+    if not max(np.fmax.reduce(numbers), -np.fmin.reduce(numbers)) >= EXACT_INTEGERS:
         return None
     text = as_text(cells.values)
     rows = np.flatnonzero(_matches(text, r"^[+-]?\d+$") & (np.abs(numbers) >= EXACT_INTEGERS))

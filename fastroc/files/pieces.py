@@ -81,17 +81,16 @@ class Piece:
         return self.part.cells()
 
     def _checked(self, cells: dict[Role, Cells], batch: Batch, folded: Folded) -> list[Any]:
-        labelled = batch["label"] != UNLABELLED
-        models = range(len(self.request.scores))
+        marks, models = batch["label"], range(len(self.request.scores))
         for role in models if self.request.nan_policy == "raise" else []:
-            cells[role].refuse(
-                is_missing(batch[role]) & labelled, f"a missing score. {MISSING_SCORE}"
-            )
-        columns = [as_truth(batch["label"]), *(batch[role] for role in models)]
+            if (missing := is_missing(batch[role])).any():
+                complaint = f"a missing score. {MISSING_SCORE}"
+                cells[role].refuse(missing & (marks != UNLABELLED), complaint)
+        columns = [as_truth(marks), *(batch[role] for role in models)]
         if "by" not in batch:
             return columns
         targets, nameless = folded.targets.read(batch["by"], cells["by"].place)
-        cells["by"].refuse(nameless & labelled, NO_TARGET)
+        cells["by"].refuse(nameless & (marks != UNLABELLED), NO_TARGET)
         folded.n_without_target += int(np.count_nonzero(nameless))
         return [column[~nameless] if nameless.any() else column for column in [*columns, targets]]
 

@@ -55,6 +55,8 @@ def as_vector(array: Array, name: str) -> Array:
             f"{name} must hold one value for each row, but its shape is {array.shape}."
             + (hint if two_columns and array.dtype.kind == "f" else "")
         )
+    if array.dtype.kind == "V":
+        raise ValueError(f"{name} holds records of {array.dtype}. Pass one of their fields.")
     if len(array) == 0:
         raise ValueError(f"{name} is empty. Pass at least one row.")
     return array
@@ -83,8 +85,13 @@ def _converter(container: type) -> _Converter:
 
 
 def _from_any(values: ArrayLike, name: str) -> WithGaps:
+    return as_plain(values, name), None
+
+
+def as_plain(values: ArrayLike, name: str) -> Array:
+    """`np.asarray`, with an error that names the argument."""
     try:
-        return np.asarray(values), None
+        return np.asarray(values)
     except ValueError as error:
         raise ValueError(f"{name} has rows of unequal length. Make it rectangular.") from error
 

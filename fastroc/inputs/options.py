@@ -1,13 +1,21 @@
 """Checks on keyword options."""
 
 import difflib
+import sys
 from collections.abc import Collection
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
 from fastroc.inputs.errors import invalid_option
+
+
+def is_number(value: object) -> TypeGuard[float]:
+    """Whether `value` is a real number that `float` takes."""
+    if isinstance(value, int):
+        return abs(value) <= sys.float_info.max
+    return isinstance(value, float | Real)
 
 
 def check_choice(name: str, value: object, choices: Collection[str | None]) -> None:
@@ -44,7 +52,7 @@ def check_n_jobs(n_jobs: int | None) -> None:
 
 
 def check_fraction(name: str, value: object, one_allowed: bool = False) -> None:
-    if not isinstance(value, Real) or not (0 < float(value) < 1 or (one_allowed and value == 1)):
+    if not is_number(value) or not (0 < float(value) < 1 or (one_allowed and value == 1)):
         upper = "at most 1" if one_allowed else "below 1"
         raise invalid_option(name, value, f"a number above 0 and {upper}")
 

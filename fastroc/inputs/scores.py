@@ -10,6 +10,7 @@ import numpy as np
 
 from fastroc.inputs.arrays import ArrayLike, missing_entries
 from fastroc.inputs.errors import first_row, invalid_option, plain
+from fastroc.inputs.options import is_number
 from fastroc.kernels.keys import decode, encode
 from fastroc.kernels.runtime import Array
 
@@ -104,7 +105,7 @@ def as_scores(vector: Array, name: str, greater_is_better: bool = True) -> Score
 
 
 def as_threshold(threshold: Any, y_score: ArrayLike) -> Any:
-    if not (isinstance(threshold, Real | Decimal) and math.isfinite(threshold)):
+    if not ((is_number(threshold) or isinstance(threshold, Decimal)) and math.isfinite(threshold)):
         raise invalid_option("threshold", threshold, "a finite number")
     if str(getattr(y_score, "dtype", None)) == "torch.bfloat16":  # Which NumPy cannot round to.
         return y_score.new_tensor(threshold).item()

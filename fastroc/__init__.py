@@ -65,26 +65,30 @@ _EXPORTS = {
         "specificity_score",
         "zero_one_loss",
     ],
+    "fastroc.warming": ["warmup"],
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 _SUBMODULES = ["chem", "metrics", "plots", "report"]
-__all__ = ["metrics", *sorted(_HOMES)]
 
 if TYPE_CHECKING:
+    from fastroc import chem as chem
     from fastroc import metrics as metrics
+    from fastroc import plots as plots
+    from fastroc import report as report
     from fastroc.files import evaluate_files as evaluate_files
     from fastroc.inference import *  # noqa: F403
     from fastroc.metrics import *  # noqa: F403
+    from fastroc.warming import warmup as warmup
+else:  # A type checker cannot read this __all__, and __getattr__ would hide misspellings from it.
+    __all__ = ["metrics", *sorted(_HOMES)]
 
+    def __getattr__(name: str) -> Any:
+        if name in _SUBMODULES:
+            return importlib.import_module(f"fastroc.{name}")
+        if name not in _HOMES:
+            raise AttributeError(f"module 'fastroc' has no attribute {name!r}")
+        globals()[name] = getattr(importlib.import_module(_HOMES[name]), name)
+        return globals()[name]
 
-def __getattr__(name: str) -> Any:
-    if name in _SUBMODULES:
-        return importlib.import_module(f"fastroc.{name}")
-    if name not in _HOMES:
-        raise AttributeError(f"module 'fastroc' has no attribute {name!r}")
-    globals()[name] = getattr(importlib.import_module(_HOMES[name]), name)
-    return globals()[name]
-
-
-def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

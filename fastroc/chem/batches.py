@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, TypeVar
 
 import numpy as np
@@ -32,7 +32,8 @@ def as_structures(source: Any) -> list[Any]:
             f"Expected many molecules, not {str(source)[:80]!r}. Put one SMILES in a list, or "
             "read a file with read_molecules()."
         )
-    if isinstance(source, Mapping | set) or len(getattr(source, "shape", [0])) != 1:
+    is_column = isinstance(source, Iterable) and len(getattr(source, "shape", [0])) == 1
+    if isinstance(source, Mapping | set) or not is_column:
         raise TypeError(f"Expected one column of molecules, not this {type(source).__name__}.")
     entries = source.to_pylist() if hasattr(source, "to_pylist") else source
     return [

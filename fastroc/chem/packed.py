@@ -65,8 +65,8 @@ class Fingerprints:
             isinstance(row, Integral) and int(row) in rows for row in self.failures
         ):
             raise ValueError(f"failures must map row numbers below {len(rows):,} to reasons.")
-        if self.ids is not None and len(self.ids) != len(rows):
-            raise ValueError(f"ids has {len(self.ids):,} entries for {len(rows):,} rows.")
+        if self.ids is not None and not (isinstance(self.ids, list) and len(self.ids) == len(rows)):
+            raise ValueError(f"ids must be a list with an entry for each of {len(rows):,} rows.")
 
     @cached_property
     def valid(self) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 
 from fastroc.chem.jobs import worker_count
 from fastroc.chem.packed import MOST_BITS, Fingerprints
-from fastroc.inputs.arrays import is_dask
+from fastroc.inputs.arrays import as_plain, is_dask
 from fastroc.kernels import similarity as kernels
 from fastroc.kernels.runtime import Array, run_tasks
 from fastroc.progress import Progress
@@ -70,7 +70,7 @@ def _on_dask(library: Any, queries: Any) -> Any:
 
 
 def _words(name: str, given: Any) -> Array:
-    words = given.words if isinstance(given, Fingerprints) else np.asarray(given)
+    words = given.words if isinstance(given, Fingerprints) else as_plain(given, name)
     is_words = words.dtype.kind == "u" and words.dtype.itemsize == 8 and words.ndim in (1, 2)
     if not is_words or np.ma.is_masked(given):
         raise TypeError(

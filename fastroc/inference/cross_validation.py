@@ -25,7 +25,7 @@ from fastroc.inputs.groups import encode_groups
 from fastroc.inputs.scores import as_threshold
 from fastroc.kernels.runtime import Array
 from fastroc.progress import Progress
-from fastroc.ranking.registry import Metric, RankingMetric, select
+from fastroc.ranking.registry import Metric, RankingMetric, names_in, select
 
 
 class Classifier(Protocol):
@@ -163,7 +163,7 @@ def _named(estimators: Any) -> dict[str, Any]:
 
 def _metrics(names: Any, options: Options) -> list[Metric]:
     """As `select`, but a threshold's metric may be named without one, to judge `predict`."""
-    listed = list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+    listed: list[Any] = [None] if names is None else names_in(names)
     weighted, has_threshold = options.sample_weight is not None, options.threshold is not None
     chosen = [
         metric

@@ -74,7 +74,7 @@ def evaluate(
         n_jobs=n_jobs,
         progress=progress,
     )
-    models = entrants({name: y_score}, options, "y_score", indexed=False)
+    models = entrants({str(name): y_score}, options, "y_score", indexed=False)
     if source := source_for([y_true, y_score], ["y_true", "y_score"], 1, options):
         return evaluate_source(source, models[0], options)
     rows = read_cases(y_true, [models[0].column], sample_weight, pos_label, nan_policy, n_jobs)

@@ -2,12 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from numbers import Real
 
 import numpy as np
 
 from fastroc.inputs.errors import invalid_option
-from fastroc.inputs.options import check_choice, check_fraction
+from fastroc.inputs.options import check_choice, check_fraction, is_number
 from fastroc.kernels import choosing
 from fastroc.kernels.runtime import Array
 from fastroc.ranking import confusion
@@ -36,13 +35,13 @@ class Objective:
     def __post_init__(self) -> None:
         check_choice("objective", self.name, _AIMS)
         for rate, least in self.requirements.items():
-            if least != 0:
+            if not (is_number(least) and least == 0):
                 check_fraction(f"min_{rate}", least, one_allowed=True)
         if self.prevalence is not None:
             check_fraction("prevalence", self.prevalence)
         for option in ("miss_cost", "false_alarm_cost"):
             cost = getattr(self, option)
-            if not (isinstance(cost, Real) and 0 < float(cost) < math.inf):
+            if not (is_number(cost) and 0 < float(cost) < math.inf):
                 raise invalid_option(option, cost, "a finite number above 0")
             if cost != 1 and self.name != "cost":
                 raise ValueError(f"{option} counts only under objective='cost'. Pass that too.")

@@ -8,7 +8,7 @@ import numpy as np
 
 from fastroc.inputs.arrays import ArrayLike, as_array, as_vector
 from fastroc.inputs.classes import checked_classes, encode_classes
-from fastroc.inputs.errors import check_same_length, first_row, listing, warn
+from fastroc.inputs.errors import check_same_length, first_row, invalid_option, listing, warn
 from fastroc.inputs.indicators import is_multilabel
 from fastroc.inputs.labels import class_mask, implied_positive, zero_one_labels
 from fastroc.inputs.options import check_flag, check_label, check_switch
@@ -177,7 +177,10 @@ def _numbered(target: Array, labels: ArrayLike) -> _Truth:
     if labels is None:
         return _Truth(None, codes, len(present))
     listed = as_vector(as_array(labels, "labels"), "labels").tolist()
-    column_of = {label: column for column, label in enumerate(sorted(set(listed)))}
+    try:
+        column_of = {label: column for column, label in enumerate(sorted(set(listed)))}
+    except TypeError:
+        raise invalid_option("labels", listed, "all numbers or all strings") from None
     if len(column_of) < len(listed):
         raise ValueError(f"labels repeats a class: {listing(listed)}. List each once.")
     if list(column_of) != listed:

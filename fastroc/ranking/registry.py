@@ -1,7 +1,7 @@
 """Every metric that has a name: how it is computed, its range, and how its name is spelled."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property, partial
@@ -168,7 +168,7 @@ def select(names: Any, with_threshold: bool, weighted: bool = False) -> list[Met
     if names is None:
         return [ROC_AUC, AVERAGE_PRECISION, *at_threshold]
     screen = [ROC_AUC, AVERAGE_PRECISION, METRICS["ef@0.01"], METRICS["bedroc@20"], *at_threshold]
-    listed = names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+    listed = names_in(names)
     chosen = [m for name in listed for m in (screen if name == "screen" else [parse(name)])]
     if not chosen:
         raise ValueError("metrics is empty. Name at least one, or leave it out for the defaults.")
@@ -181,6 +181,14 @@ def select(names: Any, with_threshold: bool, weighted: bool = False) -> list[Met
         if weighted:
             check_takes_weights(metric)
     return list(dict.fromkeys(chosen))
+
+
+def names_in(names: Any) -> list[str]:
+    """One name or several, as a list."""
+    try:
+        return [names] if isinstance(names, str) else list(map(str, names))
+    except TypeError:  # It is not a collection.
+        return [str(names)]
 
 
 def check_takes_weights(metric: Metric) -> None:

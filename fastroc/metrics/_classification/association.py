@@ -1,14 +1,13 @@
 """How much the prediction says about the truth, beyond chance."""
 
 import math
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from fastroc.inputs.arrays import ArrayLike
 from fastroc.inputs.errors import invalid_option, listing, warn_undefined
-from fastroc.inputs.options import check_choice
+from fastroc.inputs.options import check_choice, is_number
 from fastroc.kernels.runtime import Array
 from fastroc.metrics._classification.averaging import divide
 from fastroc.metrics._classification.single_label import SingleLabel
@@ -147,7 +146,7 @@ def _scaled(amounts: Array, targets: SingleLabel) -> Array:
 
 
 def _is_nan_or_within(value: Any, lowest: float, highest: float) -> bool:
-    return isinstance(value, float | Real) and not (float(value) < lowest or float(value) > highest)
+    return is_number(value) and not (float(value) < lowest or float(value) > highest)
 
 
 def _replacements(given: Any) -> dict[str, Any]:

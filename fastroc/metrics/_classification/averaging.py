@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Callable
-from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from fastroc.inputs.errors import invalid_option, listing, warn, warn_undefined
 from fastroc.inputs.labels import check_positive_present
-from fastroc.inputs.options import check_choice, check_label
+from fastroc.inputs.options import check_choice, check_label, is_number
 from fastroc.kernels.runtime import Array
 from fastroc.metrics._classification.multilabel import Multilabel
 from fastroc.metrics._classification.targets import Targets, as_result, table_of, table_of_rows
@@ -39,7 +38,7 @@ def check_zero_division(value: Any, nan_allowed: bool = True) -> None:
     if isinstance(value, str):
         valid = value == "warn"
     else:
-        valid = isinstance(value, Real) and (value in (0, 1) or (nan_allowed and math.isnan(value)))
+        valid = is_number(value) and (value in (0, 1) or (nan_allowed and math.isnan(value)))
     if not valid:
         expected = "'warn', 0, 1 or NaN" if nan_allowed else "'warn', 0 or 1"
         raise invalid_option("zero_division", value, expected)

@@ -2,11 +2,11 @@
 
 import math
 from functools import partial
-from numbers import Real
 from typing import Any
 
 from fastroc.inputs.arrays import ArrayLike
 from fastroc.inputs.errors import invalid_option
+from fastroc.inputs.options import is_number
 from fastroc.metrics._classification.averaging import (
     Rate,
     averaged,
@@ -201,7 +201,7 @@ def precision_recall_fscore_support(
 
 
 def _f_rate(beta: Any) -> Rate:
-    if not (isinstance(beta, float | Real) and float(beta) >= 0):
+    if not (is_number(beta) and float(beta) >= 0):
         raise invalid_option("beta", beta, "a number from 0 to infinity")
     reason = F1.undefined_if if 0 < float(beta) < math.inf else ""
     return Rate(F1.name, partial(confusion.fbeta, float(beta)), reason)

@@ -89,9 +89,10 @@ def _names(
             dtype = targets.dtypes[0] if all_true else np.result_type(*targets.dtypes)
             classes = classes.astype(dtype)
         return list(map(str, classes.tolist()))
-    if isinstance(target_names, str) or not isinstance(target_names, Collection):
+    several = isinstance(target_names, Collection) and getattr(target_names, "ndim", 1) > 0
+    if isinstance(target_names, str) or not several:
         raise invalid_option("target_names", target_names, "a collection of names")
-    names = list(target_names)
+    names = list(map(str, target_names))
     if len(names) != len(classes):
         mismatch = (
             f"target_names has {len(names):,} names for {len(classes):,} classes "

@@ -125,7 +125,14 @@ class SingleLabel:
                 f"{self.names[0]} holds {listing(first.classes)} but {self.names[1]} holds "
                 f"{listing(second.classes)}. Use strings in both or numbers in both."
             )
-        both = encode_classes(np.concatenate([first.classes, second.classes]), self.names[0])
+        try:
+            joined = np.concatenate([first.classes, second.classes])
+        except TypeError:
+            raise ValueError(
+                f"{self.names[0]} holds {truth.dtype} but {self.names[1]} holds {guess.dtype}. "
+                "Use one kind of label in both."
+            ) from None
+        both = encode_classes(joined, self.names[0])
         self._labels = both.classes
         self._truth = both.codes.take(first.codes)
         self._guess = both.codes[len(first.classes) :].take(second.codes)

@@ -2,7 +2,10 @@
 
 import os
 import signal
+import threading
+import time
 import tracemalloc
+import warnings
 
 import dask
 import dask.array as da
@@ -15,7 +18,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fastroc
-from fastroc.scale import detection, mapped
+from fastroc.inference.evaluation import evaluate_source
+from fastroc.inference.judging import entrants
+from fastroc.inference.options import Options
+from fastroc.scale import detection, mapped, positives
+from fastroc.scale.on_dask import DaskColumns
+from fastroc.scale.source import Chunk
 from tests.strategies import problems
 
 OPTIONS = {"metrics": "screen", "threshold": 1, "n_resamples": 64}
@@ -95,6 +103,153 @@ def test_unknown_sizes_and_mixed_containers():
         assert_same(fastroc.evaluate(labels, scores, **OPTIONS), expected)
 
 
+@pytest.fixture(scope="module")
+def parquet(tmp_path_factory):
+    y, s = screen(1200, 0.2)
+    rows = np.random.default_rng(0).permutation(len(y))
+    frame = pd.DataFrame({"y": y, "s": s, "id": rows, "key": rows % 97})
+    folder = tmp_path_factory.mktemp("parquet")
+    dd.from_pandas(frame, npartitions=4).to_parquet(folder)
+    return dd.read_parquet(folder)
+
+
+REORDERED = {
+    "shuffled": lambda f: f.shuffle("key"),
+    "sorted": lambda f: f.sort_values("key"),
+    "merged": lambda f: f[["id", "y"]].merge(f[["id", "s"]], on="id"),
+    "deduplicated": lambda f: f.drop_duplicates("id"),
+}
+DERIVED = REORDERED | {
+    "projected": lambda f: f,
+    "filtered": lambda f: f[f.key > 20],
+    "repartitioned": lambda f: f.repartition(npartitions=3),
+}
+
+
+def assert_right_auc(labels, scores, frame):
+    assert fastroc.roc_auc_score(labels, scores) == fastroc.roc_auc_score(frame.y, frame.s)
+
+
+@pytest.mark.parametrize("derive", DERIVED.values(), ids=DERIVED)
+def test_series_of_one_frame_keep_their_rows_together(parquet, derive):
+    parts = derive(parquet)
+    whole = parts.compute()
+    assert_right_auc(parts.y, parts.s, whole)
+    assert_right_auc(parts.y, parts.map_partitions(lambda part: part.s), whole)
+    assert_right_auc(parts.y, parts.s.repartition(npartitions=2), whole)
+
+
+@pytest.mark.parametrize("method", ["disk", "tasks"])
+@pytest.mark.parametrize("derive", REORDERED.values(), ids=REORDERED)
+def test_columns_shuffled_apart_are_refused(parquet, derive, method):
+    with dask.config.set({"dataframe.shuffle.method": method}):
+        parts = derive(parquet)
+        for pair in [(parts.y.values, parts.s.values), (parquet.y, parts.s)]:
+            with pytest.raises(ValueError, match="same Dask shuffles"):
+                fastroc.evaluate(*pair)
+        held = parts.persist()
+    assert_right_auc(held.y.values, held.s.values, held.compute())
+
+
+def test_series_of_frames_that_are_read_in_different_partitions(parquet, tmp_path):
+    """The optimiser joins more partitions where it reads less of each."""
+    whole = parquet.compute()
+    dd.from_pandas(whole[["s"]], npartitions=4).to_parquet(tmp_path / "same")
+    assert_right_auc(parquet.y, dd.read_parquet(tmp_path / "same").s, whole)
+    longer = pd.DataFrame({"s": np.tile(whole.s, 4)})
+    dd.from_pandas(longer, npartitions=4).to_parquet(tmp_path / "longer")
+    with pytest.raises(ValueError, match="1,200 rows but y_score has 4,800"):
+        fastroc.roc_auc_score(parquet.y, dd.read_parquet(tmp_path / "longer").s)
+
+
+def test_blocks_longer_than_declared_lose_no_rows_silently():
+    y, s = screen()
+    doubled = da.from_array(s, 5000).map_blocks(lambda block: block.repeat(2), meta=s[:0])
+    with pytest.raises(ValueError, match="10,000 rows where 5,000"):
+        fastroc.evaluate(y, doubled)
+
+
+@pytest.mark.parametrize(
+    ("labels", "scores", "by"),
+    [
+        ("category", "float32[pyarrow]", pd.CategoricalDtype([2, 0, 1, 7])),
+        ("boolean", "int64[pyarrow]", "string[pyarrow]"),
+        ("bool[pyarrow]", "category", "Int8"),
+    ],
+)
+def test_extension_dtypes(labels, scores, by):
+    y, s = screen(900, 0.2)
+    frame = pd.DataFrame({"y": y == 1, "s": (9 * s).astype(int), "by": 2 - np.arange(900) // 300})
+    frame = frame.astype({"y": labels, "s": scores, "by": by})
+    frame.loc[::7, "y"] = frame.loc[::11, "s"] = None
+    parts = dd.from_pandas(frame, npartitions=4)
+    found, expected = (
+        fastroc.evaluate_targets(each.y, each.s, each.by, nan_policy="omit", **OPTIONS)
+        for each in (parts, frame)
+    )
+    assert list(found) == list(expected)
+    assert found.to_dict() == expected.to_dict()
+
+
+@pytest.mark.parametrize(
+    ("function", "n_passes"),
+    [
+        (fastroc.roc_auc_score, 2),
+        (fastroc.average_precision_score, 2),
+        (fastroc.bedroc_score, 2),
+        (fastroc.f1_score, 1),
+    ],
+)
+def test_single_columns_stream_in_the_fewest_passes(function, n_passes):
+    y, s = screen()
+    called, reads = (s > 1).astype(int), []
+
+    def read(block):
+        reads.append(len(block))
+        return block
+
+    labels = da.from_array(y[:, None], 10_000)
+    lazy = da.from_array(called[:, None], 10_000).map_blocks(read, meta=called[:0, None])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(da.Array, "__array__", never_computed)
+        assert function(labels, lazy) == function(y, called)
+    assert sum(reads) == n_passes * len(y)
+
+
+def test_layers_do_not_grow_with_the_chunks():
+    """Dask takes time quadratic in them."""
+    layers = []
+
+    def note_layers(graph, keys, **_):
+        layers.append(len(graph.layers))
+        return graph
+
+    source = DaskColumns([da.ones(1000, chunks=2), da.ones(1000, chunks=5)], ["a", "b"])
+    with dask.config.set(delayed_optimize=note_layers):
+        assert source.fold("", lambda chunk: len(chunk.columns[0]), int.__add__) == 1000
+    assert 0 < max(layers) < 20
+
+
+def test_more_rows_than_32_bits_count():
+    y, s = screen()
+
+    class Copies:
+        """The positives once, and the negatives 2**19 times."""
+
+        def fold(self, step, work, combine):
+            part = work(Chunk([y[y == 0], s[y == 0]]))
+            for _ in range(19):
+                part = combine(part, part)
+            return combine(part, work(Chunk([y[y == 1], s[y == 1]])))
+
+    options = Options(n_resamples=500)
+    found = evaluate_source(Copies(), entrants({"m": None}, options, "y_score")[0], options)
+    auc, expected = found["roc_auc"], fastroc.evaluate(y, s, n_resamples=500)["roc_auc"]
+    assert found.n == y.sum() + (len(y) - int(y.sum())) * 2**19
+    assert auc.value == pytest.approx(expected.value, abs=1e-12)
+    assert (auc.low, auc.high) == pytest.approx((expected.low, expected.high), abs=0.006)
+
+
 def test_plain_functions():
     y, s = screen()
     w, proba, called = np.arange(len(y)) % 3, 1 / (1 + np.exp(-s)), s > 1
@@ -131,10 +286,24 @@ def test_targets_by_a_column():
     assert found.to_dict() == fastroc.evaluate_targets(y, s, by, **OPTIONS).to_dict()
 
 
+def test_targets_are_limited_over_all_chunks(monkeypatch):
+    monkeypatch.setattr(positives, "MOST_TARGETS", 3)
+    rows = da.arange(16, chunks=4)
+    with pytest.raises(ValueError, match="over 3 targets"):
+        fastroc.evaluate_targets(rows % 2, rows, rows // 4)
+
+
 def test_targets_as_columns():
     y, s = (np.column_stack(x).astype(float) for x in zip(screen(), screen(seed=1), strict=True))
     y[::5, 0] = np.nan
     found = fastroc.evaluate_targets(da.from_array(y, (3000, 1)), da.from_array(s, 7000), **OPTIONS)
+    assert found.to_dict() == fastroc.evaluate_targets(y, s, **OPTIONS).to_dict()
+
+
+def test_targets_as_the_columns_of_frames():
+    pairs = zip(screen(900, 0.2), screen(900, 0.2, seed=1), strict=True)
+    y, s = (pd.DataFrame({"a": a, "b": b}) for a, b in pairs)
+    found = fastroc.evaluate_targets(dd.from_pandas(y, 3), dd.from_pandas(s, 3), **OPTIONS)
     assert found.to_dict() == fastroc.evaluate_targets(y, s, **OPTIONS).to_dict()
 
 
@@ -237,6 +406,46 @@ def test_memory_mapped_arrays_stream(tmp_path, monkeypatch, mode):
     assert s_map[5] == s[5]
 
 
+def test_views_of_a_memory_map(tmp_path, monkeypatch):
+    monkeypatch.setattr(detection, "LEAST_MAPPED_ROWS", 0)
+    monkeypatch.setattr(mapped, "CHUNK_ROWS", 1 << 12)
+    records = np.rec.fromarrays(screen(prevalence=0.01), [("y", "i1"), ("s", ">f8")])
+    (tmp_path / "rows").write_bytes(bytes(5003) + records.tobytes())
+    on_disk = np.memmap(tmp_path / "rows", records.dtype, "r", offset=5003)
+    for view in [on_disk, on_disk[777:-5], on_disk[::3], on_disk[::-2], on_disk[:, None]]:
+        columns = view["y"], view["s"]
+        assert detection.chunked_source(columns, ["y", "s"])
+        expected = fastroc.evaluate(*map(np.array, columns), **OPTIONS)
+        assert_same(fastroc.evaluate(*columns, **OPTIONS), expected)
+
+
+def test_balanced_memory_maps_are_sorted_where_that_fits(tmp_path, monkeypatch):
+    """Their positives alone would take more memory than sorting every row does."""
+    monkeypatch.setattr(detection, "LEAST_MAPPED_ROWS", 0)
+    monkeypatch.setenv("FASTROC_MEMORY_BYTES", "1e6")
+    y, s = screen(prevalence=0.5)
+    s += np.arange(len(s)) / 1e9
+    np.save(tmp_path / "s", s)
+    assert fastroc.roc_auc_score(y, np.load(tmp_path / "s.npy", "r")) == fastroc.roc_auc_score(y, s)
+
+
+def test_ctrl_c_stops_a_pass():
+    reads = []
+
+    def read(block):
+        reads.append(None)
+        if len(reads) == 3:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        time.sleep(0.01)
+        return block
+
+    y, s = screen()
+    slow = da.from_array(s, 200).map_blocks(read, meta=s[:0])
+    with dask.config.set(scheduler="threads", num_workers=2), pytest.raises(KeyboardInterrupt):
+        fastroc.evaluate(y, slow)
+    assert len(reads) < 50
+
+
 def test_memory_mapped_rows_with_groups_are_loaded_only_if_they_fit(tmp_path, monkeypatch):
     y, s = screen()
     np.save(tmp_path / "s", s)
@@ -248,20 +457,45 @@ def test_memory_mapped_rows_with_groups_are_loaded_only_if_they_fit(tmp_path, mo
         fastroc.evaluate(y, s_map, **options)
 
 
-@pytest.fixture
-def client():
+@pytest.fixture(scope="module")
+def cluster():
     local = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    with distributed.LocalCluster(n_workers=2, **local) as cluster, cluster.get_client() as client:
+    # Without a dashboard the scheduler still serves HTTP, and its usual port may be taken.
+    local["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(n_workers=2, **local) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def client(cluster):
+    with distributed.Client(cluster) as client:
         yield client
+
+
+def test_cuts_go_to_each_worker_once(client):
+    n = 4_000_000
+    y = da.arange(n, chunks=n // 20) % 40 == 0
+    s = da.random.default_rng(0).normal(size=n, chunks=n // 20) + y
+    client.wait_for_workers(2, timeout=60)
+    with dask.config.set(scheduler="distributed"), warnings.catch_warnings(action="error"):
+        found = fastroc.roc_auc_score(y, s)  # A large graph would be warned of.
+    assert found == fastroc.roc_auc_score(*dask.compute(y, s, scheduler="synchronous"))
+    logs = client.run(lambda dask_worker: list(dask_worker.transfer_incoming_log))
+    for log in logs.values():
+        fetched = [key[0] for transfer in log for key in transfer["keys"]]
+        assert sum(name.startswith("fastroc-work") for name in fetched) <= 2  # Once a pass.
 
 
 def test_cluster_on_shuffled_parquet(client, tmp_path):
     y, s = screen()
     frame = pd.DataFrame({"y": y, "s": s, "key": np.arange(len(y)) % 97})
     dd.from_pandas(frame, npartitions=6).to_parquet(tmp_path)
-    with dask.config.set(scheduler=client):
+    with dask.config.set(scheduler="distributed"):
         parts = dd.read_parquet(tmp_path).shuffle("key")
         found = fastroc.evaluate(parts.y, parts.s, **OPTIONS)
+        merged = parts[["y", "s", "key"]].merge(parts[["key"]].drop_duplicates(), on="key")
+        with pytest.raises(ValueError, match="same Dask shuffles"):
+            fastroc.evaluate(merged.y.values, merged.s.values)
     assert_same(found, fastroc.evaluate(y, s, **OPTIONS))
 
 
@@ -269,7 +503,7 @@ def test_whole_screen_on_a_cluster(client):
     chem = pytest.importorskip("fastroc.chem")
     library = np.random.default_rng(0).integers(1 << 63, size=(3000, 4), dtype=np.uint64)
     y = np.arange(3000) % 50 == 0
-    with dask.config.set(scheduler=client):
+    with dask.config.set(scheduler="distributed"):
         scores = chem.max_similarity(da.from_array(library, (700, 2)), library[:500:70])
         found = fastroc.evaluate(y, scores, metrics="screen")
     assert_same(
@@ -279,6 +513,8 @@ def test_whole_screen_on_a_cluster(client):
 
 @pytest.mark.parametrize("fatal_pass", [1, 2])
 def test_worker_killed_partway(client, tmp_path, fatal_pass):
+    client.wait_for_workers(2, timeout=60)
+
     def read(block, block_id=None):
         if block_id == (5,):
             with (tmp_path / "reads").open("a") as log:
@@ -288,7 +524,7 @@ def test_worker_killed_partway(client, tmp_path, fatal_pass):
         return block
 
     y, s = screen()
-    with dask.config.set(scheduler=client):
+    with dask.config.set(scheduler="distributed"):
         found = fastroc.evaluate(y, da.from_array(s, 2000).map_blocks(read, meta=s[:0]), **OPTIONS)
     assert (tmp_path / "reads").read_text() == "..."
     assert_same(found, fastroc.evaluate(y, s, **OPTIONS))

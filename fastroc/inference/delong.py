@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from fastroc.inputs.arrays import ArrayLike
+from fastroc.inputs.arrays import ArrayLike, as_plain
 from fastroc.inputs.cases import Cases, Column, check_judgeable, read_complete_cases
 from fastroc.kernels.runtime import Array, run_tasks
 from fastroc.ranking import sorting
@@ -19,9 +19,10 @@ from fastroc.ranking.build import threads_for
 from fastroc.ranking.registry import ROC_AUC
 from fastroc.ranking.rows import ordered_classes
 from fastroc.ranking.table import RankTable
-from fastroc.scale.counting import Counter, Tabulated, changed, tabulate_complete
+from fastroc.scale.counting import Counter, changed
 from fastroc.scale.detection import chunked_source
 from fastroc.scale.source import Chunk, Source
+from fastroc.scale.tabulation import Tabulated, tabulate_complete
 
 _NEGLIGIBLE = 1e-12
 
@@ -94,7 +95,7 @@ class _Products:
     def of(self, chunk: Chunk) -> Array:
         by_row = []
         for slot, cases in self.counter.rows(chunk).items():
-            cuts, (of_positives, of_negatives) = self.counter.cuts[slot], self.centred[slot[1]]
+            cuts, (of_positives, of_negatives) = self.counter.cuts[slot], self.centred[slot.model]
             assert cuts is not None
             cells, positive = cuts.cells_of(cases.scores), np.flatnonzero(cases.labels.mask())
             by_row.append(of_negatives.take(cells))
@@ -128,7 +129,7 @@ def delong_test(
         greater_is_better: One direction for all the models, or a sequence with one for each.
     """
     scores, directions = [a, b, *more], greater_is_better
-    if np.ndim(directions) == 0:
+    if as_plain(directions, "greater_is_better").ndim == 0:
         directions = [directions] * len(scores)
     if len(directions) != len(scores):
         raise ValueError(

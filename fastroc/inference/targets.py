@@ -1,5 +1,6 @@
 """`evaluate_targets`: many targets or tasks, one or several methods, and the mean over targets."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any, Unpack
@@ -12,7 +13,7 @@ from fastroc.inference.model import Units
 from fastroc.inference.options import Keywords, Options
 from fastroc.inference.streaming import judge_source, source_for
 from fastroc.inference.target_results import Targets, Together
-from fastroc.inputs.arrays import ArrayLike
+from fastroc.inputs.arrays import ArrayLike, is_dask
 from fastroc.inputs.cases import Cases, Column, check_some_scored
 from fastroc.inputs.groups import encode_groups, renumbered
 from fastroc.inputs.tables import named_columns
@@ -39,7 +40,7 @@ def evaluate_targets(
     """
     checked = Options(**options)
     tasks = label_columns(y_true) if by is None else None
-    methods = scores_by_method(y_score, tasks) if tasks else named_columns(y_score, "y_score")
+    methods = _methods(y_score, tasks)
     models = entrants(methods or {"model": y_score}, checked, "y_score", indexed=bool(methods))
     columns = [model.column for model in models]
     given, layout = _flat_columns(y_true, by, tasks, columns)
@@ -88,6 +89,13 @@ def targets_of_source(
         several_methods=several_methods,
         together="rows in chunks cannot be" if "tasks" in layout else None,
     )
+
+
+def _methods(y_score: ArrayLike, tasks: Tasks | None) -> Mapping[Any, ArrayLike] | None:
+    """Each method's scores by name; None if they are those of one method."""
+    if is_dask(y_score) and (tasks or y_score.ndim == 1):  # A Dask series has `columns` too.
+        return None
+    return scores_by_method(y_score, tasks) if tasks else named_columns(y_score, "y_score")
 
 
 def _flat_columns(

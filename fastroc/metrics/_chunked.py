@@ -14,19 +14,31 @@ from fastroc.kernels.runtime import Array
 from fastroc.scale import limits
 from fastroc.scale.detection import chunked_source
 from fastroc.scale.on_dask import DaskColumns
+from fastroc.scale.reading import no_rows
 from fastroc.scale.source import Chunk, Source
 
 _Pairs = dict[tuple[Any, Any], Any]
+
+
+def is_one_column(values: ArrayLike) -> bool:
+    n_dimensions = getattr(values, "ndim", 1)
+    return n_dimensions == 1 or (n_dimensions == 2 and values.shape[1] == 1)
 
 
 def ranked_in_chunks(
     y_true: ArrayLike, y_score: ArrayLike, sample_weight: ArrayLike
 ) -> Source | None:
     """None unless these are two vectors that call for it."""
-    if any(getattr(values, "ndim", 1) != 1 for values in (y_true, y_score)):
+    if not (is_one_column(y_true) and is_one_column(y_score)):
         return None
     weighted = sample_weight is not None
-    source = chunked_source([y_true, y_score], ["y_true", "y_score"], weighted, progress=False)
+    source = chunked_source(
+        [y_true, y_score],
+        ["y_true", "y_score"],
+        weighted,
+        progress=False,
+        bytes_per_sorted_row=limits.BYTES_PER_SORTED_ROW,
+    )
     if source is not None and weighted:
         raise limits.needs_rows("sample_weight")
     return source
@@ -36,7 +48,7 @@ def on_dask(
     y_true: ArrayLike, other: ArrayLike, name: str, sample_weight: ArrayLike
 ) -> Source | None:
     """For metrics that add up over rows, with weights or without. None unless they are on Dask."""
-    if getattr(y_true, "ndim", 1) != 1 or not (is_dask(y_true) or is_dask(other)):
+    if not (is_dask(y_true) or is_dask(other)) or not is_one_column(y_true):
         return None
     given = {"y_true": y_true, name: other, "sample_weight": sample_weight}
     names = [name for name, values in given.items() if values is not None]
@@ -47,7 +59,7 @@ def distinct_pairs(source: Source) -> tuple[Array, Array, Array]:
     """Each pair of a true and a predicted class that occurs, and its rows or their weight."""
     pairs = source.fold("Counting", _pairs_in, _pairs_added)
     if pairs is None:
-        raise ValueError("y_true is empty. Pass at least one row.")
+        raise no_rows()
     truth, guess = zip(*pairs, strict=True)
     return np.array(truth), np.array(guess), np.array([*pairs.values()])
 

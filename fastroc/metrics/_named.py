@@ -4,7 +4,6 @@ All take two classes by `evaluate`'s rules: `pos_label` is needed unless the lab
 -1 and 1, or booleans, and `greater_is_better=False` ranks low scores first.
 """
 
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ import numpy as np
 from fastroc.inputs.arrays import ArrayLike
 from fastroc.inputs.cases import Column, check_judgeable, read_complete_cases
 from fastroc.inputs.errors import invalid_option
+from fastroc.inputs.options import is_number
 from fastroc.inputs.scores import Scores
 from fastroc.inputs.weights import check_classes_comparable
 from fastroc.kernels.runtime import Array
@@ -20,7 +20,7 @@ from fastroc.ranking.build import rank_table
 from fastroc.ranking.corners import Ranking
 from fastroc.ranking.registry import RankingMetric, check_takes_weights, parse, with_parameter
 from fastroc.ranking.table import RankTable
-from fastroc.scale.counting import tabulate_complete
+from fastroc.scale.tabulation import tabulate_complete
 
 __all__ = [
     "bedroc_score",
@@ -145,7 +145,7 @@ def _ranking_metric(name: str) -> RankingMetric:
 
 
 def _at(name: str, argument: str, parameter: object) -> RankingMetric:
-    if not isinstance(parameter, Real):
+    if not is_number(parameter):
         raise invalid_option(argument, parameter, "a number")
     # Through its text, so that a float32 0.01 means what was typed.
     typed = float(str(parameter)) if isinstance(parameter, np.floating) else float(parameter)

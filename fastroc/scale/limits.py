@@ -3,10 +3,12 @@
 import os
 import sys
 
-# Measured peaks: of a distinct positive score through both passes and the bootstrap, and of a row
-# where weights, groups or paired models need the rows themselves.
-_BYTES_PER_POSITIVE = 250
-BYTES_PER_ROW = 200
+# Peaks of resident memory on two threads, with millions of distinct float64 scores and half of the
+# rows positive, rounded up.
+_BYTES_PER_POSITIVE = 300  # A distinct score, through both passes and the bootstrap.
+BYTES_PER_ROW = 200  # With weights, groups, or two paired models.
+BYTES_PER_JUDGED_ROW = 100  # One model with its intervals, ranked in memory.
+BYTES_PER_SORTED_ROW = 24  # One bare metric, ranked in memory.
 _ASSUMED_MEMORY = 8 << 30
 _VARIABLE = "FASTROC_MEMORY_BYTES"
 

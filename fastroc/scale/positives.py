@@ -7,13 +7,14 @@ import numpy as np
 
 from fastroc.inputs.cases import Cases
 from fastroc.inputs.scores import Scores, as_scores
+from fastroc.inputs.targets import MOST_TARGETS
 from fastroc.kernels.runtime import Array
 from fastroc.ranking.rare import Cuts, positive_keys
+from fastroc.ranking.table import count_dtype
 from fastroc.scale import limits
-from fastroc.scale.reading import Reader, check_two_classes, classes_in
+from fastroc.scale.reading import Reader, Slot, classes_in, positive_class
 from fastroc.scale.source import Chunk
 
-Slot = tuple[Any, int]  # A target, and a model by its position.
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -31,12 +32,16 @@ class Positives(NamedTuple):
             runs = [_merged(runs)]
         return Positives(runs, self.dtypes | other.dtypes, self.checksum + other.checksum)
 
+    def merged(self) -> "Positives":
+        return self._replace(runs=[_merged(self.runs)])
+
     def cuts(self, like: Scores) -> Cuts | None:
         values, counts = _merged(self.runs)
         keys = as_scores(values.astype(like.dtype), like.name, bool(like.flip))
         keys.missing_are_infinite = True
         best_first = slice(None, None, -1 if like.flip else 1)
         tp = np.concatenate([[0], np.cumsum(counts[best_first])])
+        tp = tp.astype(count_dtype(int(tp[-1])))
         return Cuts(keys.keys()[best_first].copy(), tp) if len(values) else None
 
 
@@ -51,24 +56,30 @@ class Surveyor:
     most_positives: int
 
     def survey(self, chunk: Chunk) -> Survey:
-        positives = {
-            (target, model): _positives(cases)
-            for target, models in self.read(chunk).items()
-            for model, cases in enumerate(models)
-        }
-        return self._checked(Survey(classes_in(chunk, len(self.read.tasks) or 1), positives))
+        classes = self._usable(classes_in(chunk, len(self.read.tasks) or 1))
+        positives = {slot: _positives(cases) for slot, cases in self.read.by_slot(chunk).items()}
+        return Survey(classes, self._fitting(positives))
 
     def combine(self, one: Survey, other: Survey) -> Survey:
         positives = dict(one.positives)
         for slot, found in other.positives.items():
             positives[slot] = positives[slot].merged_with(found) if slot in positives else found
-        return self._checked(Survey(one.classes | other.classes, positives))
+        return Survey(self._usable(one.classes | other.classes), self._fitting(positives))
 
-    def _checked(self, survey: Survey) -> Survey:
-        check_two_classes(survey.classes)
-        if sum(len(found.runs[0][0]) for found in survey.positives.values()) > self.most_positives:
-            raise limits.too_many_positives(self.most_positives)
-        return survey
+    def _usable(self, classes: set[Any]) -> set[Any]:
+        if classes:
+            positive_class(classes, self.read.pos_label)
+        return classes
+
+    def _fitting(self, positives: dict[Slot, Positives]) -> dict[Slot, Positives]:
+        if len(positives) > MOST_TARGETS * len(self.read.models):
+            raise ValueError(f"by names over {MOST_TARGETS:,} targets, which is the limit.")
+        # The short runs may repeat the long one, so they are merged only where that decides.
+        if _n_held(positives) > self.most_positives:
+            positives = {slot: found.merged() for slot, found in positives.items()}
+            if _n_held(positives) > self.most_positives:
+                raise limits.too_many_positives(self.most_positives)
+        return positives
 
 
 def positive_scores(cases: Cases) -> Array:
@@ -80,6 +91,10 @@ def checksum(scores: Array) -> int:
     bits = scores.astype(float).view(np.uint64) + _MIXER
     bits = (bits ^ (bits >> np.uint64(32))) * _MIXER
     return int((bits ^ (bits >> np.uint64(29))).sum())
+
+
+def _n_held(positives: dict[Slot, Positives]) -> int:
+    return sum(len(values) for found in positives.values() for values, _ in found.runs)
 
 
 def _positives(cases: Cases) -> Positives:

@@ -3,17 +3,28 @@
 import operator
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fastroc.inputs.arrays import ArrayLike, missing_entries, with_gaps
 from fastroc.inputs.cases import Cases, Column, read_truth, select_rows
 from fastroc.inputs.errors import listing, rows_counted_from
-from fastroc.inputs.labels import distinct_classes
+from fastroc.inputs.labels import check_positive_present, distinct_classes, implied_positive
 from fastroc.inputs.targets import read_targets
 from fastroc.inputs.tasks import Tasks, read_tasks
 from fastroc.scale.source import Chunk, Source
+
+
+class Slot(NamedTuple):
+    """What has a table of its own."""
+
+    target: Any  # None in a plain call.
+    model: int
+
+
+class PositiveUnknown(ValueError):
+    """The labels do not imply which class is positive."""
 
 
 @dataclass(frozen=True)
@@ -29,11 +40,14 @@ class Reader:
     by: bool = False
     tasks: Sequence[Any] = ()
 
-    def __call__(self, chunk: Chunk) -> dict[Any, list[Cases]]:
-        """Each target's rows for each model; the one target of a plain call is None."""
+    def by_slot(self, chunk: Chunk) -> dict[Slot, Cases]:
         with rows_counted_from(chunk.first_row):
             found = self._read(chunk.columns)
-        return {target: list(map(_comparable, models)) for target, models in found.items()}
+        return {
+            Slot(target, model): _comparable(cases)
+            for target, models in found.items()
+            for model, cases in enumerate(models)
+        }
 
     def _read(self, given: Sequence[ArrayLike]) -> dict[Any, list[Cases]]:
         rules = None, self.pos_label, self.nan_policy, 1
@@ -67,24 +81,38 @@ def classes_in(chunk: Chunk, n_tasks: int = 1) -> set[Any]:
 
 def all_classes(source: Source) -> list[Any]:
     """The sorted classes, from a pass of their own."""
-    return in_order(source.fold("Reading labels", classes_in, operator.or_))
-
-
-def in_order(classes: set[Any] | None) -> list[Any]:
+    classes = source.fold("Reading labels", classes_in, operator.or_)
     if classes is None:
-        raise ValueError("y_true is empty. Pass at least one row.")
+        raise no_rows()
+    return _in_order(classes)
+
+
+def no_rows() -> ValueError:
+    return ValueError("y_true is empty. Pass at least one row.")
+
+
+def positive_class(classes: set[Any], pos_label: Any) -> Any:
+    """The positive one among the classes that were found, which are at most two."""
+    ordered = _in_order(classes)
+    if len(ordered) > 2:
+        raise ValueError(
+            f"y_true must hold two classes, but holds {listing(ordered)}. "
+            "To judge one class against the rest, pass y_true == that_class."
+        )
+    if pos_label is not None:
+        if len(ordered) == 2:
+            check_positive_present(pos_label, ordered, "y_true")
+        return pos_label
+    try:
+        return True if isinstance(ordered[0], bool) else implied_positive(ordered, "y_true")
+    except ValueError as error:
+        raise PositiveUnknown(*error.args) from None
+
+
+def _in_order(classes: set[Any]) -> list[Any]:
     if not classes:
         raise ValueError("y_true has no label on any row. Pass rows of both classes.")
     return distinct_classes(np.array([*classes], object), "y_true")
-
-
-def check_two_classes(classes: set[Any]) -> set[Any]:
-    if len(classes) > 2:
-        raise ValueError(
-            f"y_true must hold two classes, but holds {listing(sorted(classes, key=str))}. "
-            "To judge one class against the rest, pass y_true == that_class."
-        )
-    return classes
 
 
 def _comparable(cases: Cases) -> Cases:

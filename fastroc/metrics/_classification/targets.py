@@ -1,17 +1,17 @@
 """Reads the true and the predicted labels that every metric of this family starts from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from fastroc.inputs.arrays import ArrayLike, as_array, as_vector
-from fastroc.inputs.errors import check_same_length, warn
+from fastroc.inputs.errors import check_same_length, invalid_option, warn
 from fastroc.inputs.indicators import as_indicator, as_target, is_multilabel, is_sparse
 from fastroc.inputs.weights import as_weights
 from fastroc.kernels.pairs import TN, TP
 from fastroc.kernels.runtime import Array
-from fastroc.metrics._chunked import distinct_pairs, on_dask
+from fastroc.metrics._chunked import distinct_pairs, is_one_column, on_dask
 from fastroc.metrics._classification.multilabel import Multilabel
 from fastroc.metrics._classification.single_label import SingleLabel, positions_in
 
@@ -33,9 +33,7 @@ def read_targets(
         truth, guess = y_true, y_pred
     elif isinstance(y_true, SingleLabel):  # Already counted, at every threshold.
         return y_true
-    elif getattr(y_pred, "ndim", 1) == 1 and (
-        source := on_dask(y_true, y_pred, names[1], sample_weight)
-    ):
+    elif is_one_column(y_pred) and (source := on_dask(y_true, y_pred, names[1], sample_weight)):
         truth, guess, sample_weight = distinct_pairs(source)
     else:
         truth, guess = read(y_true, names[0]), read(y_pred, names[1])
@@ -80,7 +78,12 @@ def one_class_a_row(targets: Targets) -> SingleLabel:
 
 
 def read_labels(labels: ArrayLike) -> Array | None:
-    return None if labels is None else as_array(labels, "labels").ravel()
+    if labels is None:
+        return None
+    listed = as_array(labels, "labels").ravel()
+    if listed.dtype == object and not all(isinstance(label, Hashable) for label in listed):
+        raise invalid_option("labels", labels, "a list of classes")
+    return listed
 
 
 def table_of(targets: Targets, labels: Array | None) -> Array:

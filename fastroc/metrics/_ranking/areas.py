@@ -27,7 +27,7 @@ from fastroc.metrics._ranking.matrices import (
     one_vs_rest,
 )
 from fastroc.metrics._ranking.pairs import one_vs_one
-from fastroc.scale.reading import all_classes
+from fastroc.scale.reading import PositiveUnknown, all_classes
 
 _AVERAGES = ("macro", "micro", "samples", "weighted", None)
 _COLUMN_A_CLASS = " For more, y_score needs a column for each class, as from predict_proba."
@@ -74,7 +74,11 @@ def roc_auc_score(
     if type(y_score) is not np.ndarray and (
         source := ranked_in_chunks(y_true, y_score, sample_weight)
     ):
-        return area_in_chunks(area, source, _greater_class(all_classes(source), None))
+        try:
+            return area_in_chunks(area, source, None)
+        except PositiveUnknown:  # Only then is a pass over the labels needed.
+            pos_label = _greater_class(all_classes(source), None)
+        return area_in_chunks(area, source, pos_label)
     truth, scores = as_array(y_true, "y_true"), as_array(y_score, "y_score")
     if scores.ndim > 1 or truth.ndim > 1:
         if is_multilabel(truth):

@@ -16,8 +16,8 @@ from fastroc.metrics._ranking.trapezoids import area_under
 from fastroc.ranking.build import rank_table
 from fastroc.ranking.registry import AVERAGE_PRECISION, PARTIAL_AUC, ROC_AUC, RankingMetric
 from fastroc.ranking.terms import mcclish
-from fastroc.scale.counting import tabulate_complete
 from fastroc.scale.source import Source
+from fastroc.scale.tabulation import tabulate_complete
 
 # A table's two classes share one scale, with the heavier near 1, so a far lighter one can
 # underflow. The curves divide each class by its own total.

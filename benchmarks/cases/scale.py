@@ -1,0 +1,40 @@
+"""Screens beyond memory, beside merely reading their rows twice."""
+
+from benchmarks import campaigns
+from benchmarks.campaigns import A_TENTH, JUDGING, NO_INTERVALS, READING, READING_TWICE, TENTH
+from benchmarks.harness.model import Case, Section
+from benchmarks.harness.targets import NoSlower
+
+_NEAR_READING = NoSlower(3, READING)
+_LINEAR = NoSlower(1.2, TENTH)
+_ON_DISK = 2 * 10**8
+
+
+def _on_dask(power: int) -> Case:
+    peers = [READING_TWICE, A_TENTH]
+    name, inputs = f"Dask, 10^{power}", campaigns.generated
+    return Case(name, 10**power, inputs, JUDGING, peers, _LINEAR, _NEAR_READING, launches=1)
+
+
+SECTION = Section(
+    key="scale",
+    title="Screens beyond memory",
+    description=(
+        "AUC, average precision, EF at 1% and BEDROC with intervals from 2,000 resamples, for "
+        f"{campaigns.N_ACTIVES:,} actives and float32 scores. Dask's chunks are generated on each "
+        "pass, on its threaded scheduler. Files were just written, so they are in the page cache. "
+        "Time is linear in the rows if it is no more than 10 times that of a tenth of them."
+    ),
+    position=75,
+    cases=[
+        *map(_on_dask, (7, 8, 9)),
+        *(
+            Case(name, _ON_DISK, inputs, ours, [READING_TWICE], _NEAR_READING, launches=1)
+            for name, inputs, ours in [
+                ("memory-mapped, 2 x 10^8", campaigns.memory_mapped, JUDGING),
+                ("Parquet, 2 x 10^8", campaigns.parquet, JUDGING),
+                ("Parquet, 2 x 10^8, no intervals", campaigns.parquet, NO_INTERVALS),
+            ]
+        ),
+    ],
+)

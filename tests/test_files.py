@@ -222,6 +222,15 @@ def test_joins_that_cannot_be_right_are_refused():
     assert "Name that column with --id" in error(f"a.csv {USUAL} --labels l.csv")
 
 
+def test_each_file_as_a_model():
+    save("b.csv", "id,y,s\nf,0,3\nb,1,2\nb,1,4\nc,0,5\ng,1,9\n")
+    found = result(f"a.csv b.csv {USUAL} --id id --per-file --missing omit")
+    aucs = {name: model["metrics"]["roc_auc"]["value"] for name, model in found["models"].items()}
+    assert aucs == {"a": 1, "b": 0.5}
+    assert found["input"]["repeated_ids"]["examples"] == ["b"]
+    assert found["input"]["ids_not_in_every_file"]["examples"] == ["a", "d", "e", "g"]
+
+
 def test_poses_reduce_within_each_target():
     save("a.csv", "t,id,y,s\nA,a,1,1\nA,b,0,2\nA,a,1,3\nB,a,0,9\nB,b,1,2\n")
     targets = result(f"a.csv {USUAL} --id id --by t")["targets"]

@@ -109,6 +109,13 @@ def test_what_needs_rows_is_refused_before_any_are_read(option, run_out_of_memor
     assert "needs every row in memory, but about 6,000 rows" in outcome.stderr
 
 
+def test_standard_input_is_refused_past_memory(run_out_of_memory):
+    run_out_of_memory()
+    outcome = CliRunner().invoke(app, "evaluate - --label y --score s", input=FRAME.to_csv())
+    assert outcome.exit_code == 2
+    assert "Save it as a file" in outcome.stderr
+
+
 def test_a_file_that_changes_between_passes(run_out_of_memory, monkeypatch):
     fold = source.FileSource.fold
 

@@ -12,6 +12,7 @@ _SENTENCES = {
     "repeated_label_ids": "Ids listed more than once among the labels, and counted once",
     "ids_without_label": "Scored ids that are not among the labels, and are left out",
     "ids_without_score": "Labelled ids that are not among the scores, and {missing}",
+    "ids_not_in_every_file": "Ids that are absent from some files, and so {missing}",
     "ids_not_listed": "Scored ids that are not in the list of actives, and so are negatives",
 }
 

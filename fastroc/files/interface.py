@@ -1,11 +1,13 @@
 """`evaluate_files`: the command line's reader, with the library's keywords."""
 
+import contextlib
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
 from fastroc.extras import require
+from fastroc.inputs.errors import invalid_option, warn
 
 if TYPE_CHECKING:
     from fastroc.files.evaluation import Outcome
@@ -46,9 +48,16 @@ def evaluate_files(
     from fastroc.files.evaluation import evaluate_request
     from fastroc.files.request import Request
     from fastroc.inference.options import Options
-    from fastroc.inputs.errors import warn
 
-    scores = [score] if isinstance(score, str) else list(score)
+    scores = _one_or_several("score", score, str, "a column's name")
+    patterns = _one_or_several("paths", paths, str | os.PathLike, "a file's path")
+    columns = {"label": label, "sample_weight": sample_weight}
+    columns |= {
+        name: options.get(name) for name in ("by", "groups", "scaffolds", "id", "labels_id")
+    }
+    for name, column in columns.items():
+        if not isinstance(column, str | None):
+            raise invalid_option(name, type(column), "a column's name")
     checked = Options(greater_is_better=greater_is_better, threshold=options.get("threshold"))
     checked.by_model("threshold", scores)
     directions = checked.by_model("greater_is_better", scores)
@@ -61,8 +70,15 @@ def evaluate_files(
         greater_is_better=dict(zip(scores, directions, strict=True)),
         **{name: options.pop(name) for name in reading & options.keys()},
     )
-    patterns = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     result, account = evaluate_request(patterns, request, options, scheduler)
     for note in account.cautions():
         warn(note)
     return result
+
+
+def _one_or_several(name: str, given: Any, kind: Any, expected: str) -> list[Any]:
+    with contextlib.suppress(TypeError):
+        listed = [given] if isinstance(given, kind) else list(given)
+        if all(isinstance(each, kind) for each in listed):
+            return listed
+    raise invalid_option(name, type(given), f"{expected}, or a list of them")

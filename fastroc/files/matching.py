@@ -49,11 +49,14 @@ class Matching:
 
     def counts(self) -> dict[str, Ids]:
         request, starts = self._plan.request, self._stack.starts
-        repeated = self._n_poses > 1
+        counts = {"repeated_ids": self._ids(self._n_poses > 1)}
         if request.per_file:
             files = np.split(self._of_row[: self._n_scored], starts[1 : len(self._plan.scored)])
-            repeated = np.any([np.bincount(ids, minlength=self._n) > 1 for ids in files], axis=0)
-        counts = {"repeated_ids": self._ids(repeated)}
+            n_poses: Array = np.array([np.bincount(ids, minlength=self._n) for ids in files])
+            counts["repeated_ids"] = self._ids(n_poses.max(0) > 1)
+            counts["ids_not_in_every_file"] = self._ids(
+                (n_poses.max(0) > 0) & (n_poses.min(0) == 0)
+            )
         if self._plan.labelled:
             unlisted = "ids_without_label" if request.actives is None else "ids_not_listed"
             counts["repeated_label_ids"] = self._ids(self._n_listings > 1)

@@ -1,7 +1,12 @@
 PYTHON ?= python3
 ARGS ?=
 
-.PHONY: demo test bench lint check-package
+# Between them these run every kernel, which the last one checks.
+KERNEL_TESTS = $(patsubst %,tests/test_%.py,lanes rank_table binary_metrics ranking_averages \
+	classification containers thresholds sampling bootstrap groups choose_threshold \
+	chem_similarity hostile_input) tests/bounds_audit.py
+
+.PHONY: demo test test-bounds bench lint check-package
 .DEFAULT_GOAL := demo
 
 demo: .venv-all/installed
@@ -9,6 +14,9 @@ demo: .venv-all/installed
 
 test: .venv-dev/installed
 	.venv-dev/bin/python -m pytest $(ARGS)
+
+test-bounds: .venv-dev/installed
+	NUMBA_BOUNDSCHECK=1 .venv-dev/bin/python -m pytest $(KERNEL_TESTS) $(ARGS)
 
 bench: .venv-bench/installed
 	.venv-bench/bin/python -m pytest benchmarks $(ARGS)

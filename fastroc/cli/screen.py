@@ -91,6 +91,7 @@ def screen(
         for file in files:
             _report_unparsed(file)
         library, query_file = screening.Library(*files[:2]), files[2] if queries else None
+        library.check_room(repeats)
         if query_file is None:
             draws = screening.draw_queries(library.actives, n_queries or _N_QUERIES, repeats, seed)
             searches = [library.search(library.actives, rows, jobs) for rows in draws]

@@ -6,6 +6,7 @@ import numpy as np
 
 from fastroc import chem
 from fastroc.files.errors import FileError
+from fastroc.inputs.memory import check_memory
 from fastroc.kernels.runtime import Array
 from fastroc.screening.compounds import Compounds
 
@@ -27,6 +28,15 @@ class Library:
     @property
     def is_active(self) -> Array:
         return np.repeat([True, False], [len(self.actives.ids), len(self.decoys.ids)])
+
+    def check_room(self, repeats: int) -> None:
+        """Each repeat's scores are kept, and copied once to be judged."""
+        n_rows, n_kinds = len(self.is_active), len(self.actives.fingerprints)
+        check_memory(
+            repeats * n_rows * (2 * 8 * n_kinds + 1),
+            f"The scores of {n_rows:,} molecules in {repeats:,} repeats",
+            "Lower --repeats",
+        )
 
     def search(self, source: Compounds, rows: Array, n_jobs: int | None = None) -> Search:
         """Each molecule's Tanimoto similarity to the nearest of `source`'s `rows`."""

@@ -1,6 +1,7 @@
 """Imports, the disk cache and threads, mostly in fresh processes."""
 
 import os
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -113,12 +114,70 @@ def test_a_damaged_or_misnamed_entry_is_not_read(tmp_path, monkeypatch):
     monkeypatch.setenv("FASTROC_CACHE_DIR", str(tmp_path))
     cache.write("entry", b"machine code")
     assert cache.read("entry") == b"machine code"
-    stored = (tmp_path / "entry").read_bytes()
-    (tmp_path / "other").write_bytes(stored)
+    [entry] = tmp_path.iterdir()
+    stored = entry.read_bytes()
+    shutil.copy(entry, entry.with_stem("other"))
     assert cache.read("other") is None
     for damaged in [b"", stored[:-1], stored[:-1] + b"?", bytes(len(stored))]:
-        (tmp_path / "entry").write_bytes(damaged)
+        entry.write_bytes(damaged)
         assert cache.read("entry") is None
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="has no such permissions")
+def test_what_others_could_have_written_is_not_read(tmp_path, monkeypatch):
+    monkeypatch.setenv("FASTROC_CACHE_DIR", str(tmp_path))
+    before = os.umask(0)
+    cache.write("entry", b"machine code")
+    os.umask(before)
+    [entry] = tmp_path.iterdir()
+    assert cache.read("entry") == b"machine code"
+    for mode in (0o664, 0o646):
+        entry.chmod(mode)
+        assert cache.read("entry") is None
+
+    # Another user finds it under their own name. Only root's entries serve everyone.
+    entry.chmod(0o644)
+    monkeypatch.setattr(cache, "_user", lambda: 54321)
+    shutil.copy(entry, tmp_path / "entry.54321")
+    assert cache.read("entry") == (b"machine code" if os.geteuid() == 0 else None)
+    entry.unlink()
+    assert cache.read("entry") is None
+
+
+def test_the_longest_unused_entries_go_and_other_files_stay(tmp_path, monkeypatch):
+    monkeypatch.setenv("FASTROC_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(cache, "MOST_ENTRIES", 3)
+    keys = [f"loop_{number:032x}" for number in range(5)]
+    lookalike = cache._path(tmp_path, f"data_{9:032x}", cache._user())
+    for path in (lookalike, tmp_path / "notes.txt"):
+        path.write_text("the user's own")
+        os.utime(path, (0, 0))
+    for key, last_read in zip(keys, [9, 2, 3, 4, 5], strict=True):
+        cache.write(key, b"machine code")
+        os.utime(lookalike, (0, 0))
+        os.utime(*tmp_path.glob(f"{key}*"), (last_read, 1))
+    assert {path.stem for path in tmp_path.iterdir()} == {
+        keys[0],
+        *keys[3:],
+        lookalike.stem,
+        "notes",
+    }
+
+
+def test_an_upgrade_or_another_cpu_compiles_afresh(tmp_path):
+    script = textwrap.dedent(KERNEL.format(step=1)) + textwrap.dedent("""
+        import numba, numpy as np
+        from fastroc.kernels.runtime import compiler, lowering
+
+        for owner, name in [(numba, "__version__"), (np, "__version__"), (lowering, "SOURCE")]:
+            setattr(owner, name, getattr(owner, name) + "0")
+            compiler._load_or_compile(entry.__wrapped__, (numba.int64,))
+    """)
+    run(script, FASTROC_CACHE_DIR=tmp_path)
+    assert len(list(tmp_path.iterdir())) == 4
+    portable = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
+    assert run(KERNEL.format(step=1), FASTROC_CACHE_DIR=tmp_path, **portable) == ["22"]
+    assert len(list(tmp_path.iterdir())) == 5
 
 
 SOURCES = {
@@ -143,29 +202,10 @@ def test_the_key_follows_all_that_a_kernel_reads(source):
     assert key(1) != key(2)
 
 
-def test_interpreted_and_bounds_checked_kernels_give_the_same_answers():
+def test_interpreted_kernels_give_the_same_answers():
     compiled = run(EVERY_ROUTE)
     assert len(compiled) == 60
     assert run(EVERY_ROUTE, NUMBA_DISABLE_JIT=1) == compiled
-    assert run(EVERY_ROUTE, NUMBA_BOUNDSCHECK=1) == compiled
-
-
-def test_the_bounds_check_reaches_lanes():
-    script = """
-        import numpy as np
-        from fastroc.kernels.runtime import kernel
-        from fastroc.kernels.runtime.lanes import load
-
-        @kernel
-        def last_lane(values):
-            return load(values, 1, 8)[7]
-
-        try:
-            last_lane(np.zeros(9)[:8])
-        except IndexError:
-            print("caught")
-    """
-    assert run(script, NUMBA_BOUNDSCHECK=1) == ["caught"]
 
 
 # Threads

@@ -1,7 +1,8 @@
 """What fits in memory, and the refusals of what does not."""
 
 import os
-import sys
+
+from fastroc.inputs.memory import machine_memory
 
 # Peaks of resident memory on two threads, with millions of distinct float64 scores and half of the
 # rows positive, rounded up.
@@ -20,9 +21,8 @@ def memory_budget() -> int:
             return int(float(given))
         except (OverflowError, ValueError):
             raise ValueError(f"{_VARIABLE} must be a number of bytes, not {given!r}.") from None
-    if sys.platform == "win32":
-        return _ASSUMED_MEMORY
-    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") * 3 // 4
+    memory = machine_memory()
+    return _ASSUMED_MEMORY if memory is None else memory * 3 // 4
 
 
 def most_positives() -> int:

@@ -22,6 +22,7 @@ from fastroc.kernels.runtime.lanes import (
     popcount,
     reinterpret,
     repeat,
+    sqrt,
     store,
     store_clipped,
     trailing_zeros,
@@ -230,3 +231,15 @@ def test_calling_by_address(monkeypatch):
     monkeypatch.setitem(lanes.interpreted_kernels, address, move.__wrapped__)
     found = run_both_ways(move_by_address, address, values, 2, size=10, dtype="f8")
     assert found.tolist() == [0, *range(3, 11), 0]
+
+
+@kernel
+def square_roots(values, out: Out):
+    store(out, 0, sqrt(load(values, 0, WIDTH)))
+    out[WIDTH] = sqrt(values[0])
+
+
+@few_examples
+@given(st.data())
+def test_sqrt(data):
+    run_both_ways(square_roots, draw_lanes(data, "f8"), size=WIDTH + 1, dtype="f8")

@@ -5,9 +5,10 @@ import pytest
 from scipy import stats
 
 from fastroc.inference.layout import block_counts
+from fastroc.kernels.binomial import binomials, log_ratio, log_ratio_bounds
 from fastroc.kernels.multinomial import draw_block, make_cells
 from fastroc.kernels.poisson import LARGEST_SIZE, SLACKS, poisson_tables
-from fastroc.kernels.random import STREAM_WORDS, binomial, next_words, start_stream
+from fastroc.kernels.random import STREAM_WORDS, next_words, start_stream
 from fastroc.kernels.runtime import Out, kernel
 from fastroc.kernels.runtime.lanes import store
 from fastroc.kernels.sweep import BATCH
@@ -17,10 +18,10 @@ UNLIKELY = 1e-4
 
 
 @kernel
-def fill_binomials(trials: int, part: int, whole: int, stream: Out, out: Out):
-    start_stream(stream, 1, trials)
-    for i in range(len(out)):
-        out[i] = binomial(stream, trials, part, whole)
+def fill_binomials(trials, part: int, whole: int, stream: Out, out: Out):
+    start_stream(stream, 1, trials[0])
+    for start in range(0, len(out), BATCH):
+        binomials(stream, trials, part, whole, out[start:])
 
 
 @kernel
@@ -85,9 +86,22 @@ def test_each_lane_is_xoshiro256_plus_plus():
 )
 def test_binomial(trials, part, whole):
     draws = np.empty(1_000_000, np.int64)
-    fill_binomials(trials, part, whole, np.empty(STREAM_WORDS, np.uint64), draws)
+    fill_binomials(np.full(BATCH, trials), part, whole, np.empty(STREAM_WORDS, np.uint64), draws)
     assert 0 <= draws.min() <= draws.max() <= trials
     assert fit_to_binomial(draws, trials, part / whole) > UNLIKELY
+
+
+@pytest.mark.parametrize("chance", [1e-7, 0.003, 0.1, 1 / 3, 0.5])
+def test_quick_bounds_hold_the_exact_ratio(chance):
+    for mean in np.geomspace(10, 300, 150):
+        trials = round(mean / chance)
+        mode, k = np.floor((trials + 1) * chance), np.arange(1.0, min(trials, 2 * mean))
+        exact = np.log(stats.binom.pmf(k, trials, chance) / stats.binom.pmf(mode, trials, chance))
+        ours = [log_ratio(trials, chance, count, mode) for count in k[::7]]
+        np.testing.assert_allclose(ours, exact[::7], atol=1e-6)
+        least, most = log_ratio_bounds(abs(k - mode), trials * chance * (1 - chance))
+        assert (least - 1e-9 <= exact).all()
+        assert (exact <= most + 1e-9).all()
 
 
 @pytest.mark.parametrize("size", [1, 2, 7, LARGEST_SIZE])

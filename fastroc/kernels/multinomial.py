@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fastroc.kernels.binomial import binomials
 from fastroc.kernels.poisson import LARGEST_SIZE, SLACKS, PoissonTables, draw_poisson
-from fastroc.kernels.random import binomial, next_word
+from fastroc.kernels.random import next_word
 from fastroc.kernels.runtime import Array, helper
 from fastroc.kernels.runtime.lanes import load, signed, store, unsigned
 from fastroc.kernels.sweep import BATCH
@@ -65,16 +66,19 @@ def draw_block(
         if size <= LARGEST_SIZE:
             pooled = pooled + draw_poisson(stream, tables, level, size, counts, start)
         else:
-            for lane in range(BATCH):
-                counts[start + lane] = binomial(stream, left[lane], size, rows_left)
-                left[lane] -= counts[start + lane]
+            _take_share(stream, left, size, rows_left, counts[start:])
             rows_left -= size
     if len(owners):
-        store(left, BATCH, pooled)
+        shares = left[BATCH:]
+        _take_share(stream, left, len(owners), rows_left, shares)
         for lane in range(BATCH):
-            share = binomial(stream, left[lane], len(owners), rows_left)
-            left[lane] -= share
-            _top_up(stream, owners, left[BATCH + lane], share, counts[lane:])
+            _top_up(stream, owners, pooled[lane], shares[lane], counts[lane:])
+
+
+@helper
+def _take_share(stream: Array, left: Array, part: int, whole: int, shares: Array) -> None:
+    binomials(stream, left, part, whole, shares)
+    store(left, 0, load(left, 0, BATCH) - load(shares, 0, BATCH))
 
 
 @helper

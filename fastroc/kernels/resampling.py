@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fastroc.kernels.binomial import binomials
 from fastroc.kernels.multinomial import Cells, draw_block
 from fastroc.kernels.poisson import PoissonTables
-from fastroc.kernels.random import binomial, start_stream
+from fastroc.kernels.random import start_stream
 from fastroc.kernels.runtime import Array, Out, helper, kernel
 from fastroc.kernels.runtime.lanes import Lanes, call_at, cast, load, repeat, store, unsigned
 from fastroc.kernels.sweep import BATCH
@@ -133,9 +134,12 @@ def resample_table(
     for batch in range(batches[0], batches[1]):
         start_stream(stream, seed, batch)
         for lane in range(BATCH):
-            drawn = n_positive if stratify else binomial(stream, n, n_positive, n)
-            left[0, lane] = scratch.totals[lane] = drawn
-            left[1, lane] = scratch.totals[BATCH + lane] = n - drawn
+            left[0, lane], left[1, lane] = n_positive, n
+        if not stratify:
+            binomials(stream, left[1], n_positive, n, left[0])
+        for lane in range(BATCH):
+            left[1, lane] -= left[0, lane]
+            scratch.totals[lane], scratch.totals[BATCH + lane] = left[0, lane], left[1, lane]
         _start_sweeps(scratch)
         for block in range(len(layout.positives.blocks) - 1):
             for side in range(2):

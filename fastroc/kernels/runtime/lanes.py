@@ -64,6 +64,11 @@ def mask_bits(condition: Lanes) -> Any:
     return np.uint64(sum(1 << int(lane) for lane in np.flatnonzero(condition)))
 
 
+def sqrt(x: Any) -> Any:
+    """Of a float64, or of each lane."""
+    return np.sqrt(x)
+
+
 def popcount(words: Any) -> Any:
     """The set bits of an integer, or of each lane, in the same dtype."""
     return np.bitwise_count(words).astype(words.dtype)

@@ -245,15 +245,21 @@ def _mask_bits(call: _Call) -> Any:
     return call.builder.zext(packed, call.llvm(types.uint64))
 
 
-@_primitive(lanes.popcount, lambda words: _like(words, _element(words)))
-def _popcount(call: _Call) -> Any:
-    kind, llvm_type = call.result, call.llvm(call.result)
-    prefix = f"v{kind.width}" if isinstance(kind, LanesType) else ""
-    name = f"llvm.ctpop.{prefix}i{_element(kind).bitwidth}"
-    ctpop = ir.FunctionType(llvm_type, [llvm_type])
-    return call.builder.call(
-        cgutils.get_or_insert_function(call.builder.module, ctpop, name), call.values
-    )
+def _define_intrinsic(function: Any, name: str) -> None:
+    """For an LLVM intrinsic of one operand, a number or lanes, that gives the same type."""
+
+    @_primitive(function, lambda operand: _like(operand, _element(operand)))
+    def emit(call: _Call) -> Any:
+        kind, llvm_type = call.result, call.llvm(call.result)
+        prefix = f"v{kind.width}" if isinstance(kind, LanesType) else ""
+        overload = f"{name}.{prefix}{'f' if _is_float(kind) else 'i'}{_element(kind).bitwidth}"
+        declared = ir.FunctionType(llvm_type, [llvm_type])
+        intrinsic = cgutils.get_or_insert_function(call.builder.module, declared, overload)
+        return call.builder.call(intrinsic, call.values)
+
+
+_define_intrinsic(lanes.popcount, "llvm.ctpop")
+_define_intrinsic(lanes.sqrt, "llvm.sqrt")
 
 
 @_primitive(lanes.trailing_zeros, lambda word: types.int64)

@@ -25,6 +25,7 @@ lint: .venv-dev/installed
 	.venv-dev/bin/python -m ruff check .
 	.venv-dev/bin/python -m ruff format --check .
 	.venv-dev/bin/python -m mypy fastroc
+	.venv-dev/bin/lint-imports --no-cache
 
 check-package:
 	.ci/check-package $(PYTHON) $(ARGS)

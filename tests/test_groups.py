@@ -57,6 +57,15 @@ def test_neither_the_kind_of_name_nor_the_order_of_the_rows_matters(convert):
     assert found.to_dict() == evaluate(y, s, groups=groups, **QUICK).to_dict()
 
 
+@pytest.mark.parametrize("container", [pd.Series, pd.Categorical, pl.Series, pa.array])
+@pytest.mark.parametrize("size", [1, 2])
+def test_thousands_of_groups_may_be_named_by_text(container, size):
+    y, s = binormal(5_000, 0.4)
+    groups = np.arange(5_000) // size
+    found = evaluate(y, s, groups=container([f"C{x:04}" for x in groups]), **QUICK)
+    assert found.to_dict() == evaluate(y, s, groups=groups, **QUICK).to_dict()
+
+
 def test_a_group_whose_rows_are_all_left_out_is_not_drawn():
     y, s = binormal(200, 0.4)
     groups = np.arange(200) // 4

@@ -307,6 +307,15 @@ def test_targets_as_the_columns_of_frames():
     assert found.to_dict() == fastroc.evaluate_targets(y, s, **OPTIONS).to_dict()
 
 
+def test_tasks_as_mappings_of_series():
+    frame = pd.DataFrame(dict(zip("ysab", screen() + screen(seed=1), strict=True)))
+    found, expected = (
+        fastroc.evaluate_targets({1: f.y, 2: f.a}, {1: f.s, 2: f.b}, **OPTIONS)
+        for f in (dd.from_pandas(frame, npartitions=3), frame)
+    )
+    assert found.to_dict() == expected.to_dict()
+
+
 def test_paired_delong():
     y, s = screen()
     # Scores a few floats apart crowd the look-up table, and are set aside.

@@ -93,7 +93,7 @@ def targets_of_source(
 
 def _methods(y_score: ArrayLike, tasks: Tasks | None) -> Mapping[Any, ArrayLike] | None:
     """Each method's scores by name; None if they are those of one method."""
-    if is_dask(y_score) and (tasks or y_score.ndim == 1):  # A Dask series has `columns` too.
+    if is_dask(y_score) and tasks:
         return None
     return scores_by_method(y_score, tasks) if tasks else named_columns(y_score, "y_score")
 

@@ -299,3 +299,51 @@ def test_an_ascii_locale_and_a_closed_pipe_are_no_crash():
     os.close(reader)
     assert subprocess.run(command, stdout=writer, stderr=subprocess.PIPE).stderr == b""
     os.close(writer)
+
+
+MEASURED = "id,y,s\na,7,0.9\nb,8,0.3\nc,5,0.5\nd,4,0.4\n"
+CUT = f"a.csv {USUAL} --cut '>=6'"
+
+
+@pytest.mark.parametrize(
+    ("rows", "said"),
+    [
+        ("Median,6,0.45\n", "line 6: column 'id' has 'Median'"),
+        ("Total,24,2.1\ne,7,0.2\n", "line 6: column 'id' has 'Total'"),
+        ("Mean,6,0.5\nMax,8,0.9\n", "line 6: column 'id' has 'Mean'"),
+        ("e,<7,0.1\n", "line 6: column 'y' has '<7', which may lie on either side"),
+        ("e,<=6,0.1\n", "has '<=6', which may"),
+        ("e,>5,0.1\n", "has '>5', which may"),
+        ("e,<,0.1\n", "has '<'"),
+    ],
+)
+def test_rows_that_must_not_pass_for_measurements(rows, said):
+    save("a.csv", MEASURED + rows)
+    assert said in error(CUT)
+
+
+def test_totals_after_an_empty_cell():
+    save("a.csv", "n,id,y,s\n1,a,7,0.9\n2,b,4,0.1\n,Total,11,1\n")
+    assert "line 4: column 'id' has 'Total'" in error(CUT)
+
+
+def test_a_bound_that_settles_the_class():
+    save("a.csv", MEASURED + "e,<6,0.1\nf, ≥ 6,1\ng,<=5.5,0\nh,,0\n")
+    assert figures(CUT) == (7, 1, 10 / 12)
+
+
+def test_points_that_may_mark_thousands():
+    arguments = f"a.csv {USUAL} --cut '<100'"
+    save("a.csv", "y;s\n12;0,9\n850;0,8\n1.200;0,5\n")
+    assert "line 4: column 'y' has '1.200', in which the point" in error(arguments)
+    save("a.csv", "y;s\n12;-7.123\n850;-8.001\n1.25;0\n")
+    assert figures(arguments) == (3, 0, 1)
+
+
+def test_a_header_sorted_in_among_the_rows():
+    save("a.csv", "a,1,-9\nb,0,-8\nid,y,s\nc,1,1\nd,0,2\n")
+    assert "line 1: 'a, 1, -9' looks like data" in error(f"a.csv {USUAL}")
+    workbook("a.xlsx", data=[[1, -9], ["y", "s"], [1, 1], [0, 2]])
+    assert "row 1: '1, -9' looks like data" in error(f"a.xlsx {USUAL}")
+    save("a.csv", "exhaustiveness,is,8\n" + CLEAN)
+    assert figures(f"a.csv {USUAL}") == (6, 0, AUC)

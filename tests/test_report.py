@@ -87,6 +87,7 @@ def test_pyplot_is_not_loaded():
     ("options", "said", "unsaid"),
     [
         ({"random_state": 7}, ["beta", "64 resamples", "not stratified", "seed 7"], ["DeLong"]),
+        ({}, ["mean drift", "degrees of freedom"], []),
         ({"method": "bca", "confidence_level": 0.9}, ["90%", "BCa"], ["beta", "95%"]),
         ({"method": "percentile", "stratify": True}, ["percentile", ", stratified"], ["beta"]),
         ({"method": "delong"}, ["DeLong's variance", "DeLong's paired", "Other 95%"], []),

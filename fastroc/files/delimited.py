@@ -49,6 +49,7 @@ class DelimitedSheet(RecordSheet):
             ),
         )
         header = headers[self._delimiter]
+        header.refuse_data_above(f"{self.name}, line")
         self.columns, self.n_titles, self._n_above = header.names, header.n_titles, header.line - 1
         self.commas_are_decimal = self._delimiter == ";"
         n_breaks = sum(name.count("\n") for name in self.columns)
@@ -70,6 +71,7 @@ class DelimitedSheet(RecordSheet):
 
     def _query(self, columns: Sequence[int]) -> Iterator[list[pyarrow.Array]]:
         names = [f"c{at}" for at in range(len(self.columns))]
+        filled = ", ".join(f"nullif(trim({name}), '')" for name in names)
         path = glob.escape(str(self.file.path.absolute()))
         # The path is quoted here since a bound parameter makes DuckDB hold the whole result.
         query = f"""
@@ -83,6 +85,7 @@ class DelimitedSheet(RecordSheet):
                 WHEN c0 >= '!' AND (c0 < 'A' OR strlen(c0) > 16) THEN true
                 WHEN lower(trim(c0, ' :')) IN {TOTALS} THEN error('It may be a row of totals')
                 WHEN c0 >= '!' THEN true
+                WHEN lower(trim(coalesce({filled}), ' :')) IN {TOTALS} THEN error('So may this')
                 ELSE trim(concat({", ".join(names)}), '{BLANK}') <> ''
             END"""
         settings = {"threads": thread_count(self.n_jobs), "autoinstall_known_extensions": False}

@@ -77,6 +77,7 @@ class Worksheet(RecordSheet):
             )
         header = headers[title]
         self.name = f"{file.name}, sheet {title!r}" if len(grids) > 1 else file.name
+        header.refuse_data_above(f"{self.name}, row")
         self.columns, self.n_titles = header.names, header.n_titles
         self._rows = grids[title][header.line :]
 

@@ -1,11 +1,14 @@
 """Which of a file's first rows is its header."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from fastroc.files.errors import FileError
 from fastroc.files.sheet import Record, folded, is_blank
 
 MOST_TITLES = 200
+_NUMBER = re.compile(r"[+-]?\d*[.,]?\d+(e[+-]?\d+)?", re.IGNORECASE)
 
 
 class Header(NamedTuple):
@@ -14,6 +17,16 @@ class Header(NamedTuple):
     line: int
     names: list[str]
     n_titles: int
+    data_above: Record | None = None
+
+    def refuse_data_above(self, where: str) -> None:
+        """Sorting a file by its scores leaves the header among the rows."""
+        if self.data_above:
+            line, cells = self.data_above
+            raise FileError(
+                f"{where} {line}: {', '.join(cells)[:80]!r} looks like data, but is above the "
+                "header. Move the header to the top, or remove this if it is a title."
+            )
 
 
 def find_header(records: Iterable[Record], wanted: Sequence[str]) -> Header | None:
@@ -29,4 +42,20 @@ def find_header(records: Iterable[Record], wanted: Sequence[str]) -> Header | No
         fits = sum(map(bool, stripped)) > 1 and width == len(cells)
         n_found = len(names.intersection(map(folded, stripped)))
         candidates.setdefault(tuple(stripped), Header(n_found, fits, line, stripped, index))
-    return max(candidates.values(), key=lambda header: (header.n_found, header.fits), default=None)
+    if not candidates:
+        return None
+    best = max(candidates.values(), key=lambda header: (header.n_found, header.fits))
+    used = [at for at, name in enumerate(best.names) if folded(name) in names]
+    return best._replace(data_above=_data_above(rows, best.n_titles, used))
+
+
+def _data_above(rows: list[Record], header: int, used: list[int]) -> Record | None:
+    """The first row over the header that fills the `used` columns as one under it does."""
+
+    def numeric(cells: list[str]) -> tuple[bool, ...]:
+        full = len(cells) == len(rows[header][1]) and all(cells[at].strip() for at in used)
+        return tuple(bool(_NUMBER.fullmatch(cells[at].strip())) for at in used) if full else ()
+
+    under = set(filter(any, (numeric(cells) for _, cells in rows[header + 1 :])))
+    above = (row for row in rows[:header] if not row[1][0].startswith("#"))
+    return next((row for row in above if numeric(row[1]) in under), None)

@@ -9,10 +9,11 @@ from decimal import Decimal
 from typing import NamedTuple
 
 import numpy as np
-from pyarrow import types
+from pyarrow import compute, types
 
 from fastroc.files.cells import MISSING_WORDS, as_array, as_text, encoded
 from fastroc.files.errors import FileError
+from fastroc.files.numeric import NumberReader
 from fastroc.files.sheet import Cells, Place, folded
 from fastroc.inputs.errors import listing
 from fastroc.kernels.runtime import Array
@@ -34,6 +35,7 @@ _OPPOSITES: dict[Class, tuple[Class, ...]] = {
     "pos": ("neg",),
 }
 _COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+_BOUND = r"^\s*([<>]=?|[≤≥])\s*"
 
 
 def class_of(text: str) -> Class | None:
@@ -141,7 +143,31 @@ class Cut(NamedTuple):
             raise FileError(f"--cut is {text!r}. Write it in quotes like '>=6' or '<10'.")
         return cls(sign or ">=", limit)
 
-    def marks(self, measured: Array) -> Array:
+    def read(self, cells: Cells, reader: NumberReader) -> Array:
+        """A bound such as "<5" has a class if every value that it allows has the same one."""
+        if types.is_floating(cells.values.type) or types.is_integer(cells.values.type):
+            return self._marks(reader.read(cells))
+        text = as_text(cells.values)
+
+        def matches(pattern: str) -> Array:
+            return as_array(compute.match_substring_regex(text, pattern))
+
+        if not (bounded := matches(_BOUND)).any():
+            return self._marks(reader.read(cells))
+        bare = compute.replace_substring_regex(text, _BOUND, "")
+        nearest = reader.read(cells._replace(values=bare))
+        farthest = np.where(matches("^[<≤]"), -np.inf, np.inf)
+        marks = self._marks(
+            np.where(matches("^[<>][^=]"), np.nextafter(nearest, farthest), nearest)
+        )
+        cells.refuse(
+            bounded & (marks != self._marks(farthest)),
+            f"which may lie on either side of --cut '{self.sign}{self.limit:.15g}'. Leave the cell "
+            "empty if its class is unknown.",
+        )
+        return marks
+
+    def _marks(self, measured: Array) -> Array:
         marks = _COMPARISONS[self.sign](measured, self.limit).astype(np.int8)
         marks[np.isnan(measured)] = UNLABELLED
         return marks

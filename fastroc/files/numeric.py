@@ -18,13 +18,15 @@ TOO_LONG = (
 _NO_NUMBER = "which is not a finite number. Write it like -1234.5, or leave the cell empty."
 _NUMBER = r"^[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?$"
 _THOUSANDS = r"^[+-]?[1-9]\d{0,2},\d{3}$"
+_POINT_THOUSANDS = r"^[1-9]\d{0,2}\.\d{3}$"
 
 
 class NumberReader:
     """Reads one column of one file, whose cells must agree on a decimal mark."""
 
     def __init__(self, decimal_comma: bool) -> None:
-        self._comma_is_certain = decimal_comma
+        self._decimal_comma = self._comma_is_certain = decimal_comma
+        self._point_is_certain = self._has_integers = False
         self._point: Place | None = None
         self._comma: Place | None = None
 
@@ -45,6 +47,15 @@ class NumberReader:
                 "in which the comma may mark decimals or thousands. Pass --decimal-comma, or save "
                 "the numbers without separators."
             )
+        if (
+            self._point
+            and not self._point_is_certain
+            and (self._decimal_comma or self._has_integers)
+        ):
+            raise self._point.error(
+                "in which the point may mark decimals or thousands. Save the numbers with decimal "
+                "commas, and no separator of thousands."
+            )
 
     def _parse(self, cells: Cells) -> pyarrow.Array:
         values = cells.values
@@ -58,12 +69,23 @@ class NumberReader:
             values = compute.if_else(missing, None, values)
             numbers = self._parse_untidy(values, cells)
         self._point = self._point or _first_with(".", values, cells)
+        self._weigh_points(values, cells)
         if self._point and self._comma:
             raise self._comma.error(
                 f"but there is also {self._point}. Write every number with one decimal mark, and "
                 "no separator of thousands."
             )
         return numbers
+
+    def _weigh_points(self, text: pyarrow.Array, cells: Cells) -> None:
+        """Where commas mark decimals, 1.200 beside 850 may well be 1200."""
+        if not (self._decimal_comma or cells.sheet.commas_are_decimal):
+            self._point_is_certain = True
+        elif not self._point_is_certain:
+            self._has_integers |= bool(_matches(text, r"^[1-9]\d{0,2}$").any())
+            if self._point:
+                certain = _matches(text, r"\.") & ~_matches(text, _POINT_THOUSANDS)
+                self._point_is_certain = bool(certain.any())
 
     def _parse_untidy(self, text: pyarrow.Array, cells: Cells) -> pyarrow.Array:
         with suppress(pyarrow.ArrowInvalid):

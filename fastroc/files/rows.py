@@ -47,11 +47,11 @@ class Part:
                 # A mol block may start with an empty line.
                 keep = role == "scaffolds" and cells.sheet.columns[cells.column] == "structure"
                 return cells.values.cast(pyarrow.large_string()) if keep else as_text(cells.values)
-            if role == "label" and request.cut is None:
+            if role == "label" and request.cut is not None:
+                return Cut.parse(request.cut).read(cells, readers[role])
+            if role == "label":
                 return classes.read(cells)
             numbers = readers[role].read(cells)
-            if role == "label" and request.cut is not None:
-                return Cut.parse(request.cut).marks(numbers)
             if role != "weight" and (integers := long_integers(cells, numbers)) is not None:
                 return np.ma.masked_array(integers, np.isnan(numbers))
             return numbers

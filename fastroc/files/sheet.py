@@ -15,7 +15,9 @@ from fastroc.files.errors import FileError
 from fastroc.kernels.runtime import Array
 
 BLANK = " \t"
-TOTALS = ("total", "totals", "grand total", "subtotal", "sum", "mean", "average")
+_SUMS = ("total", "totals", "grand total", "subtotal")
+TOTALS = (*_SUMS, "sum", "mean", "average", "avg", "median", "std", "stdev", "count")
+_STATISTICS = (*TOTALS, "min", "max", "sd", "n")  # Those added count only under one of TOTALS.
 _RECORDS_AT_ONCE = 1 << 14
 _MOST_ROWS_COUNTED = 20_000_000  # Finding a line takes about a second for each million.
 _MOST_LISTED = 40
@@ -128,14 +130,17 @@ class RecordSheet(Sheet):
         return self._numbered(batches, columns, start)
 
     def _without_totals(self, columns: Sequence[int]) -> Iterator[list[str]]:
-        """A row that starts with such a word is data only if it is full, and not the last."""
-        for (line, cells), following in pairwise(chain(self.records(), [(0, [])])):
-            if cells[0].lower().strip(" :") in TOTALS and not (
-                following[1] and all(cells[at].strip() for at in columns)
+        """A word such as "mean" may be a name, in a full row with other data under it."""
+        for (line, cells), (_, following) in pairwise(chain(self.records(), [(0, [])])):
+            if (word := _first_word(cells)) in TOTALS and (
+                word in _SUMS
+                or not (following and all(cells[at].strip() for at in columns))
+                or _first_word(following) in set(_STATISTICS) - {word}
             ):
+                at = next(at for at, cell in enumerate(cells) if cell.strip())
                 raise FileError(
-                    f"{self.name}, {self.unit} {line}: column {self.columns[0]!r} has "
-                    f"{cells[0]!r}, so this looks like a row of totals. Remove it."
+                    f"{self.name}, {self.unit} {line}: column {self.columns[at]!r} has "
+                    f"{cells[at]!r}, so this looks like a row of totals. Remove it."
                 )
             yield cells
 
@@ -181,6 +186,10 @@ class Place(NamedTuple):
 def folded(name: str) -> str:
     """A name without its letter case, Unicode form or stray spaces."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def _first_word(cells: Sequence[str]) -> str:
+    return next(filter(str.strip, cells), "").lower().strip(" :")
 
 
 def is_blank(cells: Sequence[str]) -> bool:

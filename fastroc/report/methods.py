@@ -25,7 +25,8 @@ _TIES = {
 _INTERVALS = {
     "beta": (
         "quantiles of a beta distribution over the metric's range, matched to the bootstrap "
-        "standard error and widened to allow for a case that the sample missed"
+        "standard error and widened to allow for a case that the sample missed and for the "
+        "replicates' mean drift from the value"
     ),
     "percentile": "percentile bootstrap intervals",
     "bca": "bias-corrected and accelerated (BCa) bootstrap intervals",
@@ -144,7 +145,8 @@ def _tests(differences: list[Difference], options: Resampling) -> Iterator[str]:
         yield (
             f"{'Other metrics' if any(by_delong) else 'Models'} were compared on the same "
             "resamples, by two-sided t tests on the paired bootstrap standard error, enlarged "
-            "to allow for a case that the sample missed."
+            "to allow for a small class and for a case that the sample missed. The degrees of "
+            "freedom are the smaller class's effective size less one."
         )
         if any(found.method == "t" for found in tested):
             yield "The same t distribution gives the intervals of those differences."

@@ -149,6 +149,12 @@ def test_a_matrix_beyond_memory_is_refused():
         chem.Fingerprints(words, chem.Settings("morgan", 2048, 2)).to_dense()
 
 
+def test_atom_maps_do_not_part_a_scaffold_and_stay_on_the_molecule():
+    mapped = Chem.MolFromSmiles("C[c:1]1ccccc1")
+    assert chem.scaffolds(["c1ccccc1", "[cH:7]1ccccc1", mapped]).tolist() == [0, 0, 0]
+    assert mapped.GetAtomWithIdx(1).GetAtomMapNum() == 1
+
+
 def test_scaffolds():
     groups = {
         "Cc1ccccc1": 0,

@@ -90,6 +90,16 @@ def test_copies_of_a_query_are_left_out_but_lookalikes_stay():
         assert outcome["left_out"] == {"actives": 1, "decoys": 2}
 
 
+@pytest.mark.parametrize("query", range(3))
+def test_copies_are_found_whatever_their_imine_hydrogens_and_atom_maps(query):
+    copies = ["NC(=N)c1ccccc1", "[H]/N=C(/N)c1ccccc1", "N[C:1](=N)c1cccc[cH:2]1"]
+    save("q.smi", [copies[query]])
+    save("a.smi", [*ACTIVES, *copies, "CN=C(N)c1ccccc1"])
+    kinds = "morgan", "rdkit", "atom_pair", "torsion", "maccs"
+    result = screen("--queries q.smi --fingerprint " + " --fingerprint ".join(kinds))
+    assert result["left_out"] == {"actives": 3, "decoys": 0}
+
+
 def test_a_duplicate_of_a_drawn_query_is_left_out():
     save("a.smi", ACTIVES * 2)
     assert screen("--n-queries 1")["left_out"] == {"actives": 2, "decoys": 0}

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from fastroc.chem.batches import as_structures, run_batches, warn_unparsed
+from fastroc.chem.identity import without_atom_maps
 from fastroc.chem.parsing import describe_each
 from fastroc.kernels.runtime import Array
 
@@ -13,7 +14,8 @@ def scaffolds(smiles: Any, *, n_jobs: int | None = None, progress: bool | str = 
     """An integer for each molecule, shared by those with one Murcko scaffold: use as `groups=`.
 
     Takes what `fingerprints` takes. Groups are numbered from 0 as they first appear, and ignore
-    stereochemistry. A molecule that has no ring, or does not parse, is a group of its own.
+    stereochemistry and atom maps. A molecule that has no ring, or does not parse, is a group of
+    its own.
     """
     structures = as_structures(smiles)
     groups = np.empty(len(structures), np.int64)
@@ -33,4 +35,6 @@ def scaffolds(smiles: Any, *, n_jobs: int | None = None, progress: bool | str = 
 def _scaffold_batch(structures: list[Any]) -> tuple[list[str], dict[int, str]]:
     from rdkit.Chem.Scaffolds.MurckoScaffold import MurckoScaffoldSmiles
 
-    return describe_each(lambda molecule: MurckoScaffoldSmiles(mol=molecule), "", structures)
+    return describe_each(
+        lambda mol: MurckoScaffoldSmiles(mol=without_atom_maps(mol)), "", structures
+    )

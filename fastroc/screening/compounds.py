@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from fastroc import chem
+from fastroc.chem.identity import flat_smiles, imine_forms
 from fastroc.chem.parsing import describe_each
 from fastroc.files.errors import FileError
 from fastroc.kernels.runtime import Array
@@ -47,7 +48,18 @@ class Compounds:
         """Text that copies of a molecule share. Ids will not do: files number them as they like."""
         if self.molecules is None:
             return [self._first.words[row].tobytes().hex() for row in rows]
-        return describe_each(_flat_smiles, "", [self.molecules.structures[row] for row in rows])[0]
+        return describe_each(flat_smiles, "", [self.molecules.structures[row] for row in rows])[0]
+
+    def other_forms(self, identities: set[str]) -> dict[str, chem.Fingerprints]:
+        """By kind, the fingerprints that copies of these may have besides their own, if any."""
+        if self.molecules is None:
+            return {}
+        forms = [form for smiles in identities for form in imine_forms(smiles)]
+        return {
+            kind: chem.fingerprints(forms, kind, own.settings.radius or 0, own.settings.n_bits)
+            for kind, own in self.fingerprints.items()
+            if forms
+        }
 
 
 def read_compounds(
@@ -114,11 +126,3 @@ def _read(reader: Callable[[Path], Contents], path: Path) -> Contents:
         raise FileError(f"{path} cannot be read: {error.strerror}.") from error
     except ValueError as error:
         raise FileError(str(error)) from error
-
-
-def _flat_smiles(molecule: Any) -> str:
-    """Without stereochemistry, which the fingerprints do not see and files often omit."""
-    from rdkit import Chem
-
-    Chem.RemoveStereochemistry(molecule)
-    return Chem.MolToSmiles(molecule)

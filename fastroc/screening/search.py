@@ -41,8 +41,10 @@ class Library:
     def search(self, source: Compounds, rows: Array, n_jobs: int | None = None) -> Search:
         """Each molecule's Tanimoto similarity to the nearest of `source`'s `rows`."""
         wanted = set(source.identities(rows))
+        queries = {kind: fingerprints[rows] for kind, fingerprints in source.fingerprints.items()}
+        forms = source.other_forms(wanted)
         parts = [
-            _search(part, source, rows, wanted, n_jobs) for part in (self.actives, self.decoys)
+            _search(part, queries, forms, wanted, n_jobs) for part in (self.actives, self.decoys)
         ]
         is_query = np.concatenate([copies for copies, _ in parts])
         scores = {
@@ -53,17 +55,26 @@ class Library:
 
 
 def _search(
-    part: Compounds, source: Compounds, rows: Array, wanted: set[str], n_jobs: int | None
+    part: Compounds,
+    queries: dict[str, chem.Fingerprints],
+    forms: dict[str, chem.Fingerprints],
+    wanted: set[str],
+    n_jobs: int | None,
 ) -> tuple[Array, dict[str, Array]]:
     """Which of `part` have a `wanted` identity, and the scores of all of it."""
-    scores = {
-        kind: chem.max_similarity(part.fingerprints[kind], fingerprints[rows], n_jobs=n_jobs)
-        for kind, fingerprints in source.fingerprints.items()
-    }
+
+    def nearest(targets: dict[str, chem.Fingerprints]) -> dict[str, Array]:
+        return {
+            kind: chem.max_similarity(part.fingerprints[kind], fingerprints, n_jobs=n_jobs)
+            for kind, fingerprints in targets.items()
+        }
+
+    scores, to_forms = nearest(queries), nearest(forms)
     # Naming a structure is slow. A copy of a query scores 1, or 0 if it sets no bit.
     suspect = np.logical_and.reduce(
         [
-            (found == 1) | ((found == 0) & ~part.fingerprints[kind].words.any(axis=1))
+            (np.maximum(found, to_forms.get(kind, 0)) == 1)
+            | ((found == 0) & ~part.fingerprints[kind].words.any(axis=1))
             for kind, found in scores.items()
         ]
     )

@@ -20,21 +20,21 @@ _METRICS = ["roc_auc", "average_precision", "ef@0.01", "bedroc@20"]
 
 
 class Campaign(NamedTuple):
-    """Labels of int8 and scores of float32."""
+    """Labels of int8 and scores of float32, unless stated."""
 
     labels: Any
     scores: Any
     path: Path | None = None
 
 
-def generated(draw: Draw) -> Campaign:
+def generated(draw: Draw, dtype: Any = np.float32) -> Campaign:
     """Dask arrays, whose chunks are drawn afresh on every pass."""
     import dask.array as da
 
     spacing = max(draw.rows // N_ACTIVES, 10)
     chunks = da.core.normalize_chunks(_CHUNK_ROWS, (draw.rows,))
     labels = da.map_blocks(partial(_labels, spacing), chunks=chunks, meta=np.empty(0, np.int8))
-    noise = da.random.default_rng(draw.seed).standard_normal(draw.rows, chunks, dtype=np.float32)
+    noise = da.random.default_rng(draw.seed).standard_normal(draw.rows, chunks, dtype=dtype)
     return Campaign(labels, noise + labels * np.float32(1.5))
 
 
@@ -54,15 +54,17 @@ def memory_mapped(draw: Draw) -> Campaign:
     return Campaign(np.load(paths[0], "r"), np.load(paths[1], "r"))
 
 
-def parquet(draw: Draw) -> Campaign:
+def parquet(draw: Draw, wide: bool = False) -> Campaign:
+    """If `wide`, with int64 labels and float64 scores, as pandas would write them."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    campaign = generated(draw)._replace(path=draw.directory / f"{draw.rows}-{draw.seed}.parquet")
-    assert campaign.path
-    if not campaign.path.exists():
-        schema = pa.schema({"active": pa.int8(), "score": pa.float32()})
-        with pq.ParquetWriter(campaign.path, schema, use_dictionary=["active"]) as writer:
+    path = draw.directory / f"{draw.rows}-{draw.seed}-{wide}.parquet"
+    campaign = generated(draw, np.float64 if wide else np.float32)._replace(path=path)
+    if not path.exists():
+        kinds = (pa.int64(), pa.float64()) if wide else (pa.int8(), pa.float32())
+        schema = pa.schema(zip(("active", "score"), kinds, strict=True))
+        with pq.ParquetWriter(path, schema, use_dictionary=["active"]) as writer:
             for columns in _computed_chunks(campaign):
                 writer.write_table(pa.table(columns, schema=schema))
     return campaign

@@ -1,5 +1,7 @@
 """Screens beyond memory, beside merely reading their rows twice."""
 
+from functools import partial
+
 from benchmarks import campaigns
 from benchmarks.campaigns import A_TENTH, JUDGING, NO_INTERVALS, READING, READING_TWICE, TENTH
 from benchmarks.harness.model import Case, Section
@@ -21,7 +23,8 @@ SECTION = Section(
     title="Screens beyond memory",
     description=(
         "AUC, average precision, EF at 1% and BEDROC with intervals from 2,000 resamples, for "
-        f"{campaigns.N_ACTIVES:,} actives and float32 scores. Dask's chunks are generated on each "
+        f"{campaigns.N_ACTIVES:,} actives; int8 labels and float32 scores unless stated. "
+        "Dask's chunks are generated on each "
         "pass, on its threaded scheduler. Files were just written, so they are in the page cache. "
         "Time is linear in the rows if it is no more than 10 times that of a tenth of them."
     ),
@@ -35,6 +38,15 @@ SECTION = Section(
                 ("Parquet, 2 x 10^8", campaigns.parquet, JUDGING),
                 ("Parquet, 2 x 10^8, no intervals", campaigns.parquet, NO_INTERVALS),
             ]
+        ),
+        Case(
+            "Parquet, 10^9, int64 and float64",
+            10**9,
+            partial(campaigns.parquet, wide=True),
+            JUDGING,
+            [READING_TWICE],
+            _NEAR_READING,
+            launches=1,
         ),
     ],
 )

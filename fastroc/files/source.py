@@ -82,7 +82,8 @@ class FileSource:
         self.account.n_rows = [folded.n_rows[index] for index in range(len(self._plan.scored))]
         self.account.n_without_target = folded.n_without_target
         # In later passes each chunk costs a step for every positive, however short it is.
-        self._chunk_rows = min(max(CHUNK_ROWS, 2 * folded.n_positive), _MOST_CHUNK_ROWS)
+        ample, least = min(32 * folded.n_positive, 4 * CHUNK_ROWS), 2 * folded.n_positive
+        self._chunk_rows = min(max(CHUNK_ROWS, ample, least), _MOST_CHUNK_ROWS)
         return folded.result
 
     def _fold(self, step: str, work: Any, combine: Callable[[Any, Any], Any]) -> Folded | None:

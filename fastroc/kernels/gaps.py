@@ -69,7 +69,7 @@ def count_into_gaps(
     whether all their scores were finite.
     """
     keys, offsets = scratch[0], scratch[1]
-    first, last = cuts[0], cuts[-1]
+    first, last, spare = cuts[0], cuts[-1], len(cells) - 1
     n_set_aside = 0
     finite = True
     for start in range(0, len(scores), _BATCH):
@@ -82,17 +82,16 @@ def count_into_gaps(
             key = ordinal(batch[row]) ^ flip
             keys[row] = key
             offsets[row] = signed(distance(first, min(max(key, first), last)))
+        # Each look-up has a loop of its own, free of branches, so that cache misses overlap.
         for row in range(len(batch)):
-            key = keys[row]
-            index = lookup.first_cut[_bucket(unsigned(offsets[row]), lookup)]
-            if index == _CROWDED:
-                set_aside[unsigned(n_set_aside)] = key
-                n_set_aside += 1
-                offsets[row] = len(cells) - 1
-            else:
-                cut = cuts[unsigned(index)]
-                offsets[row] = 2 * index + (key >= cut) + (key > cut)
-        # On its own, this loop knows its addresses early, and its increments overlap.
+            offsets[row] = lookup.first_cut[_bucket(unsigned(offsets[row]), lookup)]
+        for row in range(len(batch)):
+            key, index = keys[row], offsets[row]
+            crowded = index >> 63
+            cut = cuts[unsigned(index & ~crowded)]
+            offsets[row] = (2 * index + (key >= cut) + (key > cut)) & ~crowded | spare & crowded
+            set_aside[unsigned(n_set_aside)] = key
+            n_set_aside -= crowded
         for row in range(len(batch)):
             cells[unsigned(offsets[row])] += 1
         for row in range(min(len(batch), len(cell_of_row))):

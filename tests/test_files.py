@@ -206,6 +206,14 @@ def test_a_list_of_actives(listed):
     assert figures("a.csv --score s --id id --actives actives.txt") == (6, 0, AUC)
 
 
+def test_header_of_a_list_is_not_taken_for_a_failed_docking():
+    save("a.csv", "id,s\nZ1,1\nZ2,0\n")
+    save("actives.txt", "compound\nZ1\n")
+    command = "a.csv --score s --id id --actives actives.txt --missing worst"
+    assert "looks like a header" in error(command)
+    assert figures(f"{command} --labels-id compound") == (2, 0, 1)
+
+
 def test_ids_that_look_the_same_match():
     save("a.csv", "id,s\n\u00e9 1,1\nb,0\n")
     save("actives.txt", "e\u0301\u00a01\n")

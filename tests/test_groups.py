@@ -10,7 +10,7 @@ import pytest
 
 from fastroc import compare, evaluate
 from fastroc.inference.jackknife import acceleration
-from fastroc.ranking.registry import parse
+from fastroc.ranking.names import parse
 from tests.test_bootstrap import NAMES, binormal, by_definition
 from tests.test_compare import QUICK, assert_drawn_as, every_draw
 

@@ -26,7 +26,7 @@ from typer.testing import CliRunner
 import fastroc
 from fastroc import chem
 from fastroc.cli.app import app
-from fastroc.inference.cross_validation import FoldKeywords
+from fastroc.inference.cross_validation.evaluation import FoldKeywords
 from fastroc.inference.options import Keywords
 from tests import strategies
 

@@ -12,7 +12,8 @@ from fastroc import evaluate
 from fastroc.inference.jackknife import acceleration
 from fastroc.inference.model import rank_model
 from fastroc.inputs.cases import Column, read_cases
-from fastroc.ranking.registry import METRICS, parse
+from fastroc.ranking.names import parse
+from fastroc.ranking.registry import METRICS
 from tests.strategies import ORDINARY_WEIGHTS, problems
 
 

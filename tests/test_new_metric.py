@@ -10,7 +10,8 @@ import fastroc
 from fastroc.cli.app import app
 from fastroc.kernels.runtime import helper
 from fastroc.ranking import confusion
-from fastroc.ranking.registry import METRICS, RankingMetric, ThresholdMetric
+from fastroc.ranking.metric import RankingMetric, ThresholdMetric
+from fastroc.ranking.registry import METRICS
 
 
 @helper

@@ -75,7 +75,8 @@ def screen(
 
     from fastroc import screening
     from fastroc.files.outputs import check_destination
-    from fastroc.ranking.registry import ThresholdMetric, select
+    from fastroc.ranking.metric import ThresholdMetric
+    from fastroc.ranking.names import select
 
     with library_messages():
         chosen = {name: select(name, True)[0] for name in metric or []}

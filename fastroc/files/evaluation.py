@@ -14,7 +14,7 @@ from fastroc.inference.comparison import compare_source
 from fastroc.inference.evaluation import evaluate_source
 from fastroc.inference.judging import entrants
 from fastroc.inference.options import Options
-from fastroc.inference.targets import targets_of_source
+from fastroc.inference.targets.evaluation import targets_of_source
 
 Outcome: TypeAlias = Evaluation | Comparison | Targets
 

@@ -6,6 +6,7 @@ from pyarrow import compute
 
 from fastroc.files.account import N_EXAMPLES, Ids
 from fastroc.files.cells import as_array, encoded
+from fastroc.files.delimited import IdList
 from fastroc.files.errors import FileError
 from fastroc.files.labels import NEGATIVE, POSITIVE, UNLABELLED
 from fastroc.files.plan import Plan
@@ -45,6 +46,18 @@ class Matching:
             )
             raise FileError(
                 f"No id of {one} is among those of {other}. Check --id and --labels-id."
+            )
+        if plan.labelled and isinstance(plan.labelled[0].sheet, IdList):
+            self._refuse_a_header()
+
+    def _refuse_a_header(self) -> None:
+        """In a bare list, a header would pass for an active whose docking failed."""
+        first, ids = self._n_scored, self._stack.columns["id"]
+        numbered = as_array(compute.match_substring_regex(ids[first:], r"\d"))
+        if not self._n_poses[self._of_row[first]] and not numbered[0] and numbered[1:].all():
+            raise self._stack.cell(first, "id").error(
+                "which has no score and looks like a header. If it is one, name it with "
+                "--labels-id; if it is an id, move it down the list."
             )
 
     def counts(self) -> dict[str, Ids]:

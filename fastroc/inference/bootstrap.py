@@ -26,7 +26,7 @@ from fastroc.kernels.runtime import Array, run_tasks, thread_count
 from fastroc.kernels.sweep import BATCH
 from fastroc.progress import Progress
 from fastroc.ranking.confusion import Confusion
-from fastroc.ranking.registry import Metric, RankingMetric
+from fastroc.ranking.metric import Metric, RankingMetric
 from fastroc.ranking.table import count_dtype
 
 # Work is reckoned in small cells drawn for one batch, each of which takes about ten nanoseconds.

@@ -1,7 +1,7 @@
 """`compare`: several models on the same rows and the same resamples."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
@@ -9,18 +9,19 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 
 from fastroc.inference import delong, differences, display, intervals, summaries
+from fastroc.inference.by_model import ByModel
 from fastroc.inference.differences import Difference
 from fastroc.inference.estimation import Estimator, from_replicates, too_little_spread
 from fastroc.inference.jackknife import paired_acceleration
 from fastroc.inference.judging import Entrant, Judged, entrants, judge_together, named_models
 from fastroc.inference.options import Keywords, Options
-from fastroc.inference.results import Evaluation, Result, as_frame
+from fastroc.inference.results import Evaluation, as_frame
 from fastroc.inference.streaming import judge_source, source_for
 from fastroc.inputs.arrays import ArrayLike
 from fastroc.inputs.cases import read_cases
-from fastroc.inputs.errors import listing
 from fastroc.kernels.runtime import Array
-from fastroc.ranking.registry import ROC_AUC, Metric
+from fastroc.ranking.metric import Metric
+from fastroc.ranking.registry import ROC_AUC
 from fastroc.scale import limits
 from fastroc.scale.source import Source
 
@@ -29,26 +30,11 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison(Result, Mapping[str, Evaluation]):
+class Comparison(ByModel[Evaluation]):
     """Each model's `Evaluation`, by name, and the differences between every pair."""
 
     models: dict[str, Evaluation]
     differences: list[Difference]
-
-    def difference(self, a: str, b: str, metric: str = "roc_auc") -> Difference:
-        """Model `a`'s metric minus model `b`'s."""
-        return differences.find(self.differences, a, b, metric)
-
-    def __getitem__(self, name: object) -> Evaluation:
-        if str(name) not in self.models:
-            raise KeyError(f"There is no model {name!r}, only {listing(self.models)}.")
-        return self.models[str(name)]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.models)
-
-    def __len__(self) -> int:
-        return len(self.models)
 
     def to_dict(self) -> dict[str, Any]:
         """The result in plain types, ready for strict JSON: None stands for NaN."""

@@ -11,7 +11,8 @@ import numpy as np
 from fastroc.inference import display, intervals
 from fastroc.inference.results import Estimate, strict
 from fastroc.inputs.errors import listing
-from fastroc.ranking.registry import Metric, parse
+from fastroc.ranking.metric import Metric
+from fastroc.ranking.names import parse
 
 
 @dataclass(frozen=True, kw_only=True)

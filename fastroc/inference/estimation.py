@@ -16,7 +16,8 @@ from fastroc.inference.results import Estimate
 from fastroc.inference.unseen import Reach, reach_of_unseen_rows
 from fastroc.kernels.runtime import Array
 from fastroc.kernels.sweep import maximum
-from fastroc.ranking.registry import ROC_AUC, Metric, RankingMetric
+from fastroc.ranking.metric import Metric, RankingMetric
+from fastroc.ranking.registry import ROC_AUC
 
 _NO_SPREAD = 1e-12
 _FEW_ROWS, _FEW_GROUPS = 10, 20

@@ -8,7 +8,7 @@ from fastroc.inference.model import Model
 from fastroc.kernels.runtime import Array, spans
 from fastroc.kernels.sweep import Step, add, maximum
 from fastroc.ranking.confusion import Confusion
-from fastroc.ranking.registry import Metric, RankingMetric, ThresholdMetric
+from fastroc.ranking.metric import Metric, RankingMetric, ThresholdMetric
 from fastroc.ranking.table import RankTable
 
 _UFUNCS: dict[Callable[..., Array], np.ufunc] = {add: np.add, maximum: np.maximum}

@@ -9,7 +9,7 @@ from fastroc.kernels.random import STREAM_WORDS
 from fastroc.kernels.resampling import Layout, Scratch, Sweeps
 from fastroc.kernels.runtime import Array, address_of
 from fastroc.kernels.sweep import BATCH, batch_sweep
-from fastroc.ranking.registry import RankingMetric
+from fastroc.ranking.metric import RankingMetric
 from fastroc.ranking.table import RankTable
 
 BLOCK = 4096  # Rows of the table whose replicates fit a second-level cache.

@@ -17,7 +17,7 @@ from fastroc.kernels.runtime import Array, run_tasks, spans
 from fastroc.ranking import sorting
 from fastroc.ranking.build import near_one, rank_table, threads_for, weigh
 from fastroc.ranking.confusion import Confusion
-from fastroc.ranking.registry import Metric, RankingMetric
+from fastroc.ranking.metric import Metric, RankingMetric
 from fastroc.ranking.rows import ordered_classes, stable_order
 from fastroc.ranking.table import RankTable
 

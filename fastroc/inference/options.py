@@ -16,7 +16,8 @@ from fastroc.inputs.options import (
     check_n_jobs,
     check_switch,
 )
-from fastroc.ranking.registry import Metric, select
+from fastroc.ranking.metric import Metric
+from fastroc.ranking.names import select
 
 MOST_RESAMPLES = 10_000_000
 _COUNTS_PER_REPLICATE = 8  # Held beside its metrics.

@@ -21,7 +21,7 @@ from fastroc.inference.curves import Curve, Curves
 from fastroc.inference.options import Resampling
 from fastroc.inputs.cases import Omitted
 from fastroc.kernels.runtime import Array
-from fastroc.ranking.registry import parse
+from fastroc.ranking.names import parse
 
 if TYPE_CHECKING:
     import pandas

@@ -23,7 +23,7 @@ from fastroc.inference.display import (
 if TYPE_CHECKING:
     from fastroc.inference.comparison import Comparison
     from fastroc.inference.results import Estimate, Evaluation
-    from fastroc.inference.target_results import Targets
+    from fastroc.inference.targets.results import Targets
 
 
 def of_evaluation(result: "Evaluation") -> Summary:

@@ -11,7 +11,7 @@ import numpy as np
 
 from fastroc.inference.model import Model
 from fastroc.ranking.confusion import Confusion
-from fastroc.ranking.registry import Metric, RankingMetric
+from fastroc.ranking.metric import Metric, RankingMetric
 from fastroc.ranking.table import RankTable, count_dtype
 
 # The part of an unseen row, or group, to allow for. A whole one gives Clopper and Pearson's exact

@@ -18,7 +18,8 @@ from fastroc.kernels.runtime import Array
 from fastroc.metrics._chunked import ranked_in_chunks
 from fastroc.ranking.build import rank_table
 from fastroc.ranking.corners import Ranking
-from fastroc.ranking.registry import RankingMetric, check_takes_weights, parse, with_parameter
+from fastroc.ranking.metric import RankingMetric
+from fastroc.ranking.names import check_takes_weights, parse, with_parameter
 from fastroc.ranking.table import RankTable
 from fastroc.scale.tabulation import tabulate_complete
 

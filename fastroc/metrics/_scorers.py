@@ -24,7 +24,9 @@ from fastroc.metrics._losses import brier_score_loss, log_loss
 from fastroc.metrics._named import ranking_score
 from fastroc.metrics._ranking import average_precision_score, roc_auc_score
 from fastroc.ranking.confusion import Confusion
-from fastroc.ranking.registry import METRICS, ThresholdMetric, parse
+from fastroc.ranking.metric import ThresholdMetric
+from fastroc.ranking.names import parse
+from fastroc.ranking.registry import METRICS
 
 _ANY_SCORE = ("decision_function", "predict_proba")
 

@@ -11,7 +11,7 @@ from fastroc.inference import CrossComparison, Targets, ThresholdChoice, display
 from fastroc.inputs.errors import listing
 from fastroc.plots import style
 from fastroc.plots.subjects import Subject, runs_of, simplest
-from fastroc.ranking.registry import parse
+from fastroc.ranking.names import parse
 from fastroc.screening.results import Screen, Spread
 
 _MOST_NAMED = 60

@@ -23,7 +23,8 @@ from fastroc.plots.forests import (
 from fastroc.plots.matrix import confusion
 from fastroc.plots.score_axis import scores, threshold
 from fastroc.plots.subjects import Subject, runs_of, simplest
-from fastroc.ranking.registry import RankingMetric, parse
+from fastroc.ranking.metric import RankingMetric
+from fastroc.ranking.names import parse
 
 _KINDS: dict[str, Callable[..., Axes]] = {
     kind.__name__: kind

@@ -2,13 +2,7 @@
 
 from collections.abc import Mapping
 
-from fastroc.inference import (
-    Comparison,
-    CrossComparison,
-    CrossEvaluation,
-    Evaluation,
-    Targets,
-)
+from fastroc.inference import Comparison, CrossComparison, CrossEvaluation, Evaluation, Targets
 from fastroc.inference.results import Result
 from fastroc.screening.results import Screen
 

@@ -9,7 +9,8 @@ from fastroc.inference.options import Resampling
 from fastroc.inference.results import Result
 from fastroc.plots.style import percent
 from fastroc.plots.subjects import runs_of, simplest
-from fastroc.ranking.registry import RankingMetric, parse
+from fastroc.ranking.metric import RankingMetric
+from fastroc.ranking.names import parse
 from fastroc.screening.results import Screen
 
 _STRAIGHT = "the ROC curve runs straight through tied scores"

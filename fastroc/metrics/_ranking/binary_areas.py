@@ -14,7 +14,8 @@ from fastroc.metrics._ranking.binary import BinaryRows
 from fastroc.metrics._ranking.curves import precision_and_recall, rates, thinned_counts
 from fastroc.metrics._ranking.trapezoids import area_under
 from fastroc.ranking.build import rank_table
-from fastroc.ranking.registry import AVERAGE_PRECISION, PARTIAL_AUC, ROC_AUC, RankingMetric
+from fastroc.ranking.metric import RankingMetric
+from fastroc.ranking.registry import AVERAGE_PRECISION, PARTIAL_AUC, ROC_AUC
 from fastroc.ranking.terms import mcclish
 from fastroc.scale.source import Source
 from fastroc.scale.tabulation import tabulate_complete

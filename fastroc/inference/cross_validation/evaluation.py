@@ -6,9 +6,7 @@ from typing import Any, Protocol, TypedDict, Unpack, overload
 
 import numpy as np
 
-from fastroc.inference.cross_results import CrossComparison, CrossEvaluation, Design
-from fastroc.inference.evaluation import evaluate
-from fastroc.inference.folds import (
+from fastroc.inference.cross_validation.folds import (
     Responses,
     Split,
     check_estimator,
@@ -16,6 +14,8 @@ from fastroc.inference.folds import (
     make_splits,
     overlaps,
 )
+from fastroc.inference.cross_validation.results import CrossComparison, CrossEvaluation, Design
+from fastroc.inference.evaluation import evaluate
 from fastroc.inference.options import Options, Seed, Switch
 from fastroc.inference.results import Evaluation
 from fastroc.inputs.arrays import ArrayLike, with_gaps
@@ -25,7 +25,8 @@ from fastroc.inputs.groups import encode_groups
 from fastroc.inputs.scores import as_threshold
 from fastroc.kernels.runtime import Array
 from fastroc.progress import Progress
-from fastroc.ranking.registry import Metric, RankingMetric, names_in, select
+from fastroc.ranking.metric import Metric, RankingMetric
+from fastroc.ranking.names import names_in, select
 
 
 class Classifier(Protocol):

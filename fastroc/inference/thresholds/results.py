@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, cast
 import fastroc
 from fastroc.extras import require
 from fastroc.inference import display
-from fastroc.inference.objectives import Objective
 from fastroc.inference.options import Resampling
 from fastroc.inference.results import Estimate, Evaluation, Result, strict
+from fastroc.inference.thresholds.objectives import Objective
 from fastroc.inputs.cases import Omitted
 from fastroc.kernels.runtime import Array
 

@@ -12,7 +12,7 @@ from fastroc.inference.judging import Entrant, Judged, entrants, judge, judge_to
 from fastroc.inference.model import Units
 from fastroc.inference.options import Keywords, Options
 from fastroc.inference.streaming import judge_source, source_for
-from fastroc.inference.target_results import Targets, Together
+from fastroc.inference.targets.results import Targets, Together
 from fastroc.inputs.arrays import ArrayLike, is_dask
 from fastroc.inputs.cases import Cases, Column, check_some_scored
 from fastroc.inputs.groups import encode_groups, renumbered

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from fastroc.inference import differences, display, pooling, summaries
+from fastroc.inference import differences, display, summaries
 from fastroc.inference.comparison import Comparison
 from fastroc.inference.differences import Difference
 from fastroc.inference.results import Estimate, Evaluation, Result, as_frame
+from fastroc.inference.targets import pooling
 from fastroc.inputs.errors import listing
 from fastroc.inputs.options import check_choice
-from fastroc.ranking.registry import Metric, parse
+from fastroc.ranking.metric import Metric
+from fastroc.ranking.names import parse
 
 if TYPE_CHECKING:
     import pandas

@@ -11,10 +11,10 @@ from fastroc.inference import intervals
 from fastroc.inference.bootstrap import ROW_WORK, Batches, Bootstrap
 from fastroc.inference.estimation import from_replicates
 from fastroc.inference.model import Model, confusion_of, group_units, rank_model
-from fastroc.inference.objectives import Objective
 from fastroc.inference.options import Options, Seed, Switch
 from fastroc.inference.results import Estimate
-from fastroc.inference.threshold_results import ThresholdChoice
+from fastroc.inference.thresholds.objectives import Objective
+from fastroc.inference.thresholds.results import ThresholdChoice
 from fastroc.inputs.arrays import ArrayLike
 from fastroc.inputs.cases import Cases, Column, read_cases
 from fastroc.inputs.errors import plain

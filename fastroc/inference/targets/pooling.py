@@ -11,7 +11,7 @@ from fastroc.inference.estimation import from_replicates
 from fastroc.inference.options import Resampling
 from fastroc.inference.results import Estimate
 from fastroc.kernels.runtime import Array
-from fastroc.ranking.registry import Metric
+from fastroc.ranking.metric import Metric
 
 _BIAS_MARGIN = 2  # With 10 to 30 positives, replicates show little over half of AP's bias.
 

@@ -11,14 +11,15 @@ import numpy as np
 import fastroc
 from fastroc.extras import require
 from fastroc.inference import differences, display, intervals
+from fastroc.inference.by_model import ByModel
+from fastroc.inference.cross_validation.folds import Split
 from fastroc.inference.curves import Curve
 from fastroc.inference.differences import Difference
 from fastroc.inference.estimation import from_replicates
-from fastroc.inference.folds import Split
 from fastroc.inference.results import Estimate, Evaluation, Result, strict
-from fastroc.inputs.errors import listing
 from fastroc.kernels.runtime import Array
-from fastroc.ranking.registry import Metric, parse
+from fastroc.ranking.metric import Metric
+from fastroc.ranking.names import parse
 
 if TYPE_CHECKING:
     import pandas
@@ -131,7 +132,7 @@ class CrossEvaluation(Result, Mapping[str, Estimate]):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CrossComparison(Result, Mapping[str, CrossEvaluation]):
+class CrossComparison(ByModel[CrossEvaluation]):
     """Each estimator's `CrossEvaluation`, by name, and the differences between every pair."""
 
     models: dict[str, CrossEvaluation]
@@ -144,21 +145,6 @@ class CrossComparison(Result, Mapping[str, CrossEvaluation]):
     def differences(self) -> list[Difference]:
         """Corrected paired t tests, across the folds."""
         return differences.all_pairs(list(self), map(parse, self._one), self._paired_test)
-
-    def difference(self, a: str, b: str, metric: str = "roc_auc") -> Difference:
-        """The mean over folds of estimator `a`'s metric minus estimator `b`'s."""
-        return differences.find(self.differences, a, b, metric)
-
-    def __getitem__(self, name: object) -> CrossEvaluation:
-        if str(name) not in self.models:
-            raise KeyError(f"There is no estimator {name!r}, only {listing(self.models)}.")
-        return self.models[str(name)]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.models)
-
-    def __len__(self) -> int:
-        return len(self.models)
 
     def to_dict(self) -> dict[str, Any]:
         """The result in plain types, ready for strict JSON: None stands for NaN."""

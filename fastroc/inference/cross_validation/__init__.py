@@ -1,0 +1,1 @@
+"""Estimators over the folds of a cross-validation."""

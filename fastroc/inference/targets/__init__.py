@@ -1,0 +1,1 @@
+"""Many targets, and the mean over them."""

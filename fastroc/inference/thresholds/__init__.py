@@ -1,0 +1,1 @@
+"""Choosing a threshold, and judging the choice out of bag."""

@@ -183,7 +183,7 @@ def test_large_integers_stay_exact_beside_missing_ones():
         ({"metrics": ["rocauc"]}, "metrics.*Did you mean 'roc_auc'"),
         ({"metrics": ["f1"]}, "threshold"),
         ({"metrics": "auprc"}, "called 'average_precision'"),
-        ({"metrics": 5}, "metrics includes 5"),
+        ({"metrics": 5}, "metrics includes '5'"),
         ({"y_score": [np.nan] * 8, "nan_policy": "omit"}, "y_score is missing on every row"),
         ({"metrics": []}, "metrics is empty"),
         ({"metrics": "partial_auc@1"}, "partial_auc@1%"),

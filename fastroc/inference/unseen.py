@@ -20,8 +20,7 @@ _SHARE_IF_COUNTED = 0.8
 # Where credit is graded by rank, fewer rows come near the worst case: a positive that earns
 # nothing does so more often than a negative leads the whole ranking.
 _SHARE_OF_A_POSITIVE, _SHARE_OF_A_NEGATIVE = 0.4, 0.3
-# One row may do nothing to a metric that is read at a quantile, where a few would push it over.
-_A_FEW = 3
+_A_FEW = 3  # About as many as a sample can plausibly have missed.
 
 
 class Push(NamedTuple):
@@ -54,16 +53,26 @@ def reach_of_unseen_rows(model: Model, metrics: list[Metric]) -> dict[Metric, Re
         else:
             shifts = (metric.of(with_one_more) - model.value(metric)).tolist()
             pushes[metric] = [Push.of(shift, _SHARE_IF_COUNTED) for shift in shifts]
-    sizes = (1, _A_FEW) if any(metric.counts_rows for metric in values) else (1,)
+    n_rows = model.counts.n_positive + model.counts.n_negative
+    tried = {metric: _units_to_try(metric, n_rows) for metric in values}
+    sizes = set().union(*tried.values())
     for is_positive, first, units in itertools.product((True, False), (True, False), sizes):
         weight = units * (positive if is_positive else negative)
         table = _with_rows(model.table, is_positive, first, weight)
         if_graded = _SHARE_OF_A_POSITIVE if is_positive else _SHARE_OF_A_NEGATIVE
         for metric, value in values.items():
-            if units == 1 or metric.counts_rows:
+            if units in tried[metric]:
                 share = _SHARE_IF_COUNTED if metric.counts_rows else if_graded
                 pushes[metric].append(Push.of((metric.of(table) - value) / units, share))
     return {m: Reach(min(Push(), *found), max(Push(), *found)) for m, found in pushes.items()}
+
+
+def _units_to_try(metric: RankingMetric, n_rows: float) -> set[int]:
+    """A unit's effect is taken as the mean over this many."""
+    if metric.counts_rows:  # One may do nothing at a quantile, where a few would push it over.
+        return {1, _A_FEW}
+    # The first would overstate the rest, unless the metric is all but a count of that one row.
+    return {_A_FEW} if metric.saturates and n_rows >= metric.parameter else {1}
 
 
 def _with_rows(table: RankTable, positive: bool, first: bool, weight: float) -> RankTable:

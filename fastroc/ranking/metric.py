@@ -34,6 +34,7 @@ class RankingMetric:
     takes_alpha: bool = False  # Its parameter is not a fraction.
     takes_weights: bool = True
     counts_rows: bool = False  # A row counts in full or not at all, rather than by its rank.
+    saturates: bool = False  # The first n / alpha rows span nearly its whole range.
     details: Callable[["RankingMetric", RankTable], dict[str, float]] = _no_details
 
     @cached_property

@@ -52,7 +52,9 @@ METRICS: dict[str, Metric] = {
         RankingMetric(
             "roc_ef@0.01", terms.roc_enrichment, range_at=_enrichment_range, counts_rows=True
         ),
-        RankingMetric("bedroc@20", terms.bedroc, takes_alpha=True, takes_weights=False),
+        RankingMetric(
+            "bedroc@20", terms.bedroc, takes_alpha=True, takes_weights=False, saturates=True
+        ),
         RankingMetric(
             "rie@20", terms.rie, range_at=_rie_range, takes_alpha=True, takes_weights=False
         ),

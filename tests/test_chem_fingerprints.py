@@ -115,7 +115,7 @@ from fastroc.chem import batches
 warnings.simplefilter("ignore", chem.UnparsedWarning)
 print("started")
 os.cpu_count = lambda: 2
-batches._TRIAL_SECONDS = batches._WORTH_WORKERS_SECONDS = 0
+batches._TRIAL_SECONDS = batches._WORTH_STARTING_SECONDS = 0
 batches._BATCH_SECONDS = 0.002
 smiles = [*{SMILES!r}, "C("] * 60
 here, there = (chem.fingerprints(smiles, n_jobs=n) for n in (1, 2))

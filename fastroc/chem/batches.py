@@ -18,8 +18,12 @@ Result = TypeVar("Result")
 _SMALL_BATCH = 64
 _BATCH_SECONDS = 0.1
 _TRIAL_SECONDS = 0.05
-_WORTH_WORKERS_SECONDS = 1.5  # Starting them takes about half a second.
+_WORTH_STARTING_SECONDS = 1.0  # Starting workers takes about half a second.
+_WORTH_WAKING_SECONDS = 0.2
+_IDLE_SECONDS = 300  # How long joblib keeps its workers.
 _MOST_NAMED = 10
+
+_workers_wait_until = 0.0
 
 
 def as_structures(source: Any) -> list[Any]:
@@ -80,7 +84,10 @@ def _results(
     work: Callable[[list[Any]], Result], structures: list[Any], n_workers: int
 ) -> Iterator[tuple[slice, Result]]:
     """Start here, and hand over to workers once the pace shows that much is left."""
+    global _workers_wait_until
     n = len(structures)
+    waiting = time.monotonic() < _workers_wait_until
+    worthwhile = _WORTH_WAKING_SECONDS if waiting else _WORTH_STARTING_SECONDS
     # Sending a molecule that is already parsed costs more than its fingerprint.
     may_send = n_workers > 1 and all(entry is None or type(entry) is str for entry in structures)
     work([])  # Imports are no part of the pace.
@@ -90,7 +97,7 @@ def _results(
         yield rows, work(structures[rows])
         done, spent = rows.stop, time.perf_counter() - started
         left = spent / done * (n - done)
-        if may_send and spent > _TRIAL_SECONDS and left > _WORTH_WORKERS_SECONDS:
+        if may_send and spent > _TRIAL_SECONDS and left > worthwhile:
             from joblib import Parallel, delayed
 
             size = max(1, int(done / spent * _BATCH_SECONDS))
@@ -99,6 +106,7 @@ def _results(
             pool = Parallel(n_workers, backend="loky", return_as="generator", batch_size=1)
             results = pool(delayed(work)(structures[rows]) for rows in batches)
             yield from zip(batches, results, strict=True)
+            _workers_wait_until = time.monotonic() + _IDLE_SECONDS
             return
 
 

@@ -102,6 +102,7 @@ def test_indexing_carries_failures_and_ids(rows):
 
 def test_small_inputs_start_no_workers(monkeypatch):
     monkeypatch.setattr(joblib, "Parallel", None)
+    monkeypatch.setattr("fastroc.chem.batches._workers_wait_until", 0.0)  # As if none were running.
     assert len(chem.fingerprints(SMILES * 30, n_jobs=2)) == 30 * len(SMILES)
     assert chem.fingerprints([]).words.shape == (0, 32)
 

@@ -11,6 +11,7 @@ from fastroc.chem.packed import MOST_BITS, Fingerprints
 from fastroc.inputs.arrays import as_plain, is_dask
 from fastroc.kernels import similarity as kernels
 from fastroc.kernels.runtime import Array, run_tasks
+from fastroc.kernels.runtime.alignment import aligned
 from fastroc.progress import Progress
 
 Search = Callable[[Array, Array], None]
@@ -140,17 +141,11 @@ def _by_rows(queries: Array, sizes: Array, rows: Array, best: Array) -> None:
 
 
 def _by_planes(places: Array, sizes: Array, rows: Array, best: Array) -> None:
-    planes = _aligned_zeros(rows.shape[1] * kernels.WORD_STRIDE)
-    digits = _aligned_zeros(2 * kernels.MOST_DIGITS * kernels.LANES)
-    totals = _aligned_zeros(2 * kernels.BLOCK).view(np.float64)
+    planes = aligned(rows.shape[1] * kernels.WORD_STRIDE, np.uint64, np.zeros)
+    digits = aligned(2 * kernels.MOST_DIGITS * kernels.LANES, np.uint64, np.zeros)
+    totals = aligned(2 * kernels.BLOCK, np.float64, np.zeros)
     kernels.nearest_by_planes(rows, places, sizes, planes, digits, totals, best)
 
 
 def _native(words: Array) -> Array:
     return np.require(words, np.uint64, ["C", "A", "E"])
-
-
-def _aligned_zeros(n_words: int) -> Array:
-    """Starts on a cache line, so that no plane straddles two."""
-    room = np.zeros(n_words + 7, np.uint64)
-    return room[-room.ctypes.data % 64 // 8 :][:n_words]

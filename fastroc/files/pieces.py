@@ -15,7 +15,7 @@ from fastroc.files.request import Request
 from fastroc.files.rows import MISSING_SCORE, Batch, Part, Role, is_missing
 from fastroc.files.sheet import Cells
 from fastroc.files.targets import NO_TARGET, TargetNames
-from fastroc.scale.source import Chunk
+from fastroc.scale.source import Chunk, combined
 
 _CHUNKS_IN_A_PIECE = 4
 
@@ -36,7 +36,7 @@ def combine_folded(combine: Callable[[Any, Any], Any], one: Folded, other: Folde
     """Neither is changed, since Dask may run a task again."""
     both = Folded(
         Classes(one.classes.positive),
-        _combined(combine, one.result, other.result),
+        combined(combine, one.result, other.result),
         n_rows=one.n_rows + other.n_rows,
         n_positive=one.n_positive + other.n_positive,
         n_without_target=one.n_without_target + other.n_without_target,
@@ -45,10 +45,6 @@ def combine_folded(combine: Callable[[Any, Any], Any], one: Folded, other: Folde
         both.classes.add(each.classes)
         both.targets.add(each.targets.firsts.values())
     return both
-
-
-def _combined(combine: Callable[[Any, Any], Any], one: Any, other: Any) -> Any:
-    return other if one is None else one if other is None else combine(one, other)
 
 
 @dataclass(frozen=True)
@@ -70,7 +66,7 @@ class Piece:
             folded.n_rows[self.index] += n_rows
             folded.n_positive += int(np.count_nonzero(batch["label"] == POSITIVE))
             if len((columns := self._checked(cells, batch, folded))[0]):
-                folded.result = _combined(combine, folded.result, work(Chunk(columns)))
+                folded.result = combined(combine, folded.result, work(Chunk(columns)))
             if advance:
                 advance(n_rows)
         return folded

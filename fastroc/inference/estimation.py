@@ -49,15 +49,19 @@ class Estimator:
     options: Resampling
 
     @cached_property
+    def values(self) -> dict[Metric, float]:
+        return {metric: self.model.value(metric) for metric in self.metrics}
+
+    @cached_property
     def reach(self) -> dict[Metric, Reach]:
-        return reach_of_unseen_rows(self.model, self.metrics)
+        return reach_of_unseen_rows(self.model, self.values)
 
     def method_for(self, metric: Metric) -> str:
         method = self.options.method
         return "beta" if method == "auto" or (method == "delong" and metric != ROC_AUC) else method
 
     def estimate(self, metric: Metric) -> Estimate:
-        bare = from_replicates(self.model.value(metric), self.replicates.of(metric))
+        bare = from_replicates(self.values[metric], self.replicates.of(metric))
         if isinstance(metric, RankingMetric):
             bare.details.update(metric.details(metric, self.model.table))
         method = self.method_for(metric)

@@ -8,12 +8,12 @@ from fastroc.kernels.multinomial import Cells, make_cells
 from fastroc.kernels.random import STREAM_WORDS
 from fastroc.kernels.resampling import Layout, Scratch, Sweeps
 from fastroc.kernels.runtime import Array, address_of
+from fastroc.kernels.runtime.alignment import aligned
 from fastroc.kernels.sweep import BATCH, batch_sweep
 from fastroc.ranking.metric import RankingMetric
 from fastroc.ranking.table import RankTable
 
 BLOCK = 4096  # Rows of the table whose replicates fit a second-level cache.
-_CACHE_LINE = 64
 
 
 def table_layout(table: RankTable) -> Layout:
@@ -39,7 +39,7 @@ def single_units(n_units: int) -> Cells:
 
 def new_scratch(layout: Layout, n_metrics: int, dtype: np.dtype[Any]) -> Scratch:
     return Scratch(
-        _aligned(STREAM_WORDS, np.dtype(np.uint64)),
+        aligned(STREAM_WORDS, np.uint64),
         block_counts(layout.positives, dtype),
         block_counts(layout.negatives, dtype),
         np.empty((2, 2 * BATCH), dtype),
@@ -50,7 +50,7 @@ def new_scratch(layout: Layout, n_metrics: int, dtype: np.dtype[Any]) -> Scratch
 
 def block_counts(cells: Cells, dtype: np.dtype[Any]) -> Array:
     """Room for a batch of counts for each slot of the largest block."""
-    return _aligned((1 + int(np.diff(cells.blocks).max())) * BATCH, dtype)
+    return aligned((1 + int(np.diff(cells.blocks).max())) * BATCH, dtype)
 
 
 def compile_sweeps(metrics: list[RankingMetric], dtype: np.dtype[Any]) -> Sweeps:
@@ -66,10 +66,3 @@ def _blocks(n_cells: int) -> Array:
     """Even blocks, since a short one pays as much for topping up but has less to show for it."""
     n_blocks = -(-n_cells // BLOCK)
     return np.arange(n_blocks + 1) * n_cells // n_blocks
-
-
-def _aligned(length: int, dtype: np.dtype[Any]) -> Array:
-    # Lanes that straddle two cache lines take twice as long to load and store.
-    spare = np.empty(length + _CACHE_LINE, dtype)
-    start = -spare.__array_interface__["data"][0] % _CACHE_LINE // dtype.itemsize
-    return spare[start : start + length]

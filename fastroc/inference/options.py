@@ -29,15 +29,13 @@ Switch = bool | Literal["auto"]
 Seed = int | np.random.Generator | np.random.RandomState | None
 
 
-class Keywords(TypedDict, total=False):
-    """`evaluate`'s keywords, where there may be several models."""
+class FoldKeywords(TypedDict, total=False):
+    """The keywords that apply to the folds of a cross-validation too."""
 
     metrics: str | Iterable[str] | None
     threshold: float | Mapping[str, float] | None
     pos_label: Any
-    greater_is_better: bool | Mapping[str, bool]
     sample_weight: ArrayLike
-    groups: ArrayLike
     nan_policy: str
     confidence_level: float
     method: str
@@ -46,6 +44,13 @@ class Keywords(TypedDict, total=False):
     random_state: Seed
     n_jobs: int | None
     progress: Switch
+
+
+class Keywords(FoldKeywords, total=False):
+    """`evaluate`'s keywords, where there may be several models."""
+
+    greater_is_better: bool | Mapping[str, bool]
+    groups: ArrayLike
 
 
 @dataclass(frozen=True)

@@ -41,29 +41,29 @@ class Reach(NamedTuple):
     up: Push
 
 
-def reach_of_unseen_rows(model: Model, metrics: list[Metric]) -> dict[Metric, Reach]:
+def reach_of_unseen_rows(model: Model, values: dict[Metric, float]) -> dict[Metric, Reach]:
+    """`values` are the model's own, for the metrics that are wanted."""
     positive, negative = (size.unit_weight for size in model.sizes)
     added = np.diag([negative, negative, positive, positive])
     with_one_more = Confusion(*(np.array(model.confusion)[:, None] + added))
-    pushes: dict[Metric, list[Push]] = {metric: [] for metric in metrics}
-    values: dict[RankingMetric, float] = {}
-    for metric in metrics:
-        if isinstance(metric, RankingMetric):
-            values[metric] = model.value(metric)
-        else:
-            shifts = (metric.of(with_one_more) - model.value(metric)).tolist()
-            pushes[metric] = [Push.of(shift, _SHARE_IF_COUNTED) for shift in shifts]
     n_rows = model.counts.n_positive + model.counts.n_negative
-    tried = {metric: _units_to_try(metric, n_rows) for metric in values}
+    pushes: dict[Metric, list[Push]] = {metric: [] for metric in values}
+    tried: dict[RankingMetric, set[int]] = {}
+    for metric, value in values.items():
+        if isinstance(metric, RankingMetric):
+            tried[metric] = _units_to_try(metric, n_rows)
+        else:
+            shifts = (metric.of(with_one_more) - value).tolist()
+            pushes[metric] = [Push.of(shift, _SHARE_IF_COUNTED) for shift in shifts]
     sizes = set().union(*tried.values())
     for is_positive, first, units in itertools.product((True, False), (True, False), sizes):
         weight = units * (positive if is_positive else negative)
         table = _with_rows(model.table, is_positive, first, weight)
         if_graded = _SHARE_OF_A_POSITIVE if is_positive else _SHARE_OF_A_NEGATIVE
-        for metric, value in values.items():
-            if units in tried[metric]:
+        for metric, wanted in tried.items():
+            if units in wanted:
                 share = _SHARE_IF_COUNTED if metric.counts_rows else if_graded
-                pushes[metric].append(Push.of((metric.of(table) - value) / units, share))
+                pushes[metric].append(Push.of((metric.of(table) - values[metric]) / units, share))
     return {m: Reach(min(Push(), *found), max(Push(), *found)) for m, found in pushes.items()}
 
 

@@ -48,4 +48,10 @@ def fold_on_threads(
                 held.append(combine(other, part))
 
     run_tasks(work_and_combine, tasks, n_threads)
-    return reduce(combine, held) if held else None
+    return combined(combine, *held)
+
+
+def combined(combine: Callable[[Part, Part], Part], *parts: Part | None) -> Part | None:
+    """The parts as one. None stands for no rows, among them and as the result."""
+    present = [part for part in parts if part is not None]
+    return reduce(combine, present) if present else None

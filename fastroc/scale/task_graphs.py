@@ -7,10 +7,9 @@ time quadratic in the layers.
 import uuid
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import reduce
 from typing import Any, NamedTuple
 
-from fastroc.scale.source import Chunk, Part
+from fastroc.scale.source import Chunk, Part, combined
 
 _FAN_IN = 4
 
@@ -100,5 +99,4 @@ def _worked(work: _Sealed, chunk: Chunk | None) -> _Sealed:
 
 
 def _combined(combine: Callable[[Part, Part], Part], *parts: _Sealed) -> _Sealed:
-    present = [part.value for part in parts if part.value is not None]
-    return _Sealed(reduce(combine, present) if present else None)
+    return _Sealed(combined(combine, *(part.value for part in parts)))

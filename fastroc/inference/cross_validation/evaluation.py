@@ -1,8 +1,8 @@
 """`cross_evaluate`: scikit-learn estimators, fitted and judged on the same folds."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Protocol, TypedDict, Unpack, overload
+from typing import Any, Protocol, Unpack, overload
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from fastroc.inference.cross_validation.folds import (
 )
 from fastroc.inference.cross_validation.results import CrossComparison, CrossEvaluation, Design
 from fastroc.inference.evaluation import evaluate
-from fastroc.inference.options import Options, Seed, Switch
+from fastroc.inference.options import FoldKeywords, Options
 from fastroc.inference.results import Evaluation
 from fastroc.inputs.arrays import ArrayLike, with_gaps
 from fastroc.inputs.cases import Column, read_truth, select_rows
@@ -31,21 +31,6 @@ from fastroc.ranking.names import names_in, select
 
 class Classifier(Protocol):
     def fit(self, X: Any, y: Any) -> Any: ...
-
-
-class FoldKeywords(TypedDict, total=False):
-    metrics: str | Iterable[str] | None
-    threshold: float | Mapping[str, float] | None
-    pos_label: Any
-    sample_weight: ArrayLike
-    nan_policy: str
-    confidence_level: float
-    method: str
-    stratify: Switch
-    n_resamples: int
-    random_state: Seed
-    n_jobs: int | None
-    progress: Switch
 
 
 @overload

@@ -15,6 +15,7 @@ from fastroc.kernels.runtime.lanes import (
     call_at,
     cast,
     from_ordinal,
+    joined,
     load,
     load_clipped,
     mask_bits,
@@ -89,7 +90,7 @@ def choose(a: Array, b: Array, out: Out):
     store(out, 0, where(x < y, x, y))
     store(out, WIDTH, where(x < y, a[1], y))
     store(out, 2 * WIDTH, where((x < y) | (x == y), x, b[2]))
-    store(out, 3 * WIDTH, repeat(x[3], WIDTH))
+    store(out, 3 * WIDTH, joined(repeat(x[3], WIDTH), y))
 
 
 @pytest.mark.parametrize("dtype", ["f8", "i4"])
@@ -97,7 +98,7 @@ def choose(a: Array, b: Array, out: Out):
 @given(data=st.data())
 def test_choosing_and_repeating(dtype, data):
     a, b = draw_lanes(data, dtype), draw_lanes(data, dtype)
-    run_both_ways(choose, a, b, size=4 * WIDTH, dtype=dtype)
+    run_both_ways(choose, a, b, size=5 * WIDTH, dtype=dtype)
 
 
 def applying(operation):

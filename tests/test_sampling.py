@@ -5,10 +5,11 @@ import pytest
 from scipy import stats
 
 from fastroc.inference.layout import block_counts
-from fastroc.kernels.binomial import binomials, log_ratio, log_ratio_bounds
+from fastroc.kernels.binomial import binomials, quick_quantile, series, summed_quantile
+from fastroc.kernels.elementary import on_circle
 from fastroc.kernels.multinomial import draw_block, make_cells
 from fastroc.kernels.poisson import LARGEST_SIZE, SLACKS, poisson_tables
-from fastroc.kernels.random import STREAM_WORDS, next_words, start_stream
+from fastroc.kernels.random import STREAM_WORDS, next_words, normals, start_stream
 from fastroc.kernels.runtime import Out, kernel
 from fastroc.kernels.runtime.lanes import store
 from fastroc.kernels.sweep import BATCH
@@ -42,6 +43,13 @@ def fill_multinomials(cells, tables, stream: Out, left: Out, counts: Out, out: O
 def fill_words(stream: Out, out: Out):
     for start in range(0, len(out), 8):
         store(out, start, next_words(stream))
+
+
+@kernel
+def fill_normals(stream: Out, out: Out):
+    start_stream(stream, 3, 0)
+    for start in range(0, len(out), BATCH):
+        store(out, start, normals(stream))
 
 
 def fit_to_binomial(draws, trials, chance):
@@ -91,17 +99,58 @@ def test_binomial(trials, part, whole):
     assert fit_to_binomial(draws, trials, part / whole) > UNLIKELY
 
 
-@pytest.mark.parametrize("chance", [1e-7, 0.003, 0.1, 1 / 3, 0.5])
-def test_quick_bounds_hold_the_exact_ratio(chance):
-    for mean in np.geomspace(10, 300, 150):
-        trials = round(mean / chance)
-        mode, k = np.floor((trials + 1) * chance), np.arange(1.0, min(trials, 2 * mean))
-        exact = np.log(stats.binom.pmf(k, trials, chance) / stats.binom.pmf(mode, trials, chance))
-        ours = [log_ratio(trials, chance, count, mode) for count in k[::7]]
-        np.testing.assert_allclose(ours, exact[::7], atol=1e-6)
-        least, most = log_ratio_bounds(abs(k - mode), trials * chance * (1 - chance))
-        assert (least - 1e-9 <= exact).all()
-        assert (exact <= most + 1e-9).all()
+CHANCES = [1e-7, 0.003, 0.1, 1 / 3, 0.5, 0.8, 0.9999]
+
+
+def steps_of_the_quantile(trials, chance):
+    """Counts, and the normal draw past which the quantile exceeds each."""
+    law = stats.binom(trials, chance)
+    reach = 12 * law.std() + 30
+    counts = np.arange(max(0, int(law.mean() - reach)), min(trials, int(law.mean() + reach)))
+    below, above = law.cdf(counts), law.sf(counts)
+    return counts, np.where(below < 0.5, stats.norm.ppf(below), stats.norm.isf(above))
+
+
+def trials_for(chance, n_sizes):
+    variances = np.geomspace(0.01, 1e5, n_sizes)
+    return np.unique(np.ceil(variances / (chance * (1 - chance))).astype(int)).tolist()
+
+
+@pytest.mark.parametrize("chance", CHANCES)
+def test_a_certain_quantile_is_the_exact_one(chance):
+    everywhere = np.linspace(-8.6, 8.6, 2001)  # No normal draw lies further out.
+    for trials in trials_for(chance, 80):
+        counts, steps = steps_of_the_quantile(trials, chance)
+        reached = abs(steps) < 8.6
+        value, error = series(float(trials), chance, steps[reached])
+        assert (abs(value - counts[reached] - 0.5) < 0.8 * error)[error < 0.5].all()
+        z = np.concatenate([everywhere, steps[reached] - 1e-7, steps[reached] + 1e-7])
+        count, certain = quick_quantile(float(trials), chance, z)
+        assert (count == counts[0] + np.searchsorted(steps, z))[certain].all()
+    assert certain[1000 - 300 : 1000 + 300].mean() > 0.99
+
+
+@pytest.mark.parametrize("chance", CHANCES)
+def test_summed_quantile(chance):
+    for trials in trials_for(chance, 12):
+        counts, steps = steps_of_the_quantile(trials, chance)
+        some = steps[abs(steps) < 5][:: 1 + len(steps) // 20]
+        for z in [*(some - 1e-5), *(some + 1e-5), -6.0, 0.01]:
+            assert summed_quantile(trials, chance, z) == counts[0] + np.searchsorted(steps, z)
+
+
+def test_normal_draws_are_normal_and_independent():
+    draws = np.empty((40_000, BATCH))
+    fill_normals(np.empty(STREAM_WORDS, np.uint64), draws.ravel())
+    assert stats.kstest(draws.ravel(), "norm").pvalue > UNLIKELY
+    assert stats.kstest((draws**2).sum(axis=1), stats.chi2(BATCH).cdf).pvalue > UNLIKELY
+    assert abs(np.corrcoef(draws.T) - np.eye(BATCH)).max() < 5 / np.sqrt(len(draws))
+
+
+def test_on_circle():
+    turns = np.linspace(-0.5, 0.5, 10_001)
+    exact = 2 * np.longdouble("3.14159265358979323846") * turns
+    np.testing.assert_allclose(on_circle(turns), (np.cos(exact), np.sin(exact)), 0, 2e-15)
 
 
 @pytest.mark.parametrize("size", [1, 2, 7, LARGEST_SIZE])

@@ -30,7 +30,8 @@ from fastroc.ranking.metric import Metric, RankingMetric
 from fastroc.ranking.table import count_dtype
 
 # Work is reckoned in small cells drawn for one batch, each of which takes about ten nanoseconds.
-_LARGE_CELL_WORK = 100
+_LARGE_CELL_WORK = 10
+_WORK_PER_BATCH = 100
 ROW_WORK = 2
 _WORK_PER_THREAD = 20_000
 _WORK_PER_TASK = 4_000_000  # Keeps the progress bar moving and Ctrl-C prompt.
@@ -115,7 +116,7 @@ class Bootstrap:
     def run(self, draw: Callable[[Batches], None], batch_work: int) -> None:
         """Call `draw` on ranges of batches that cover all the replicates, on threads."""
         n_batches = self.n_batches
-        work = n_batches * (batch_work + 3 * _LARGE_CELL_WORK)
+        work = n_batches * (batch_work + _WORK_PER_BATCH)
         n_threads = min(thread_count(self.n_jobs), 1 + work // _WORK_PER_THREAD)
         n_tasks = min(n_batches - 1, n_threads * (1 + work // (n_threads * _WORK_PER_TASK)))
         edges = [1 + task * (n_batches - 1) // max(n_tasks, 1) for task in range(n_tasks + 1)]

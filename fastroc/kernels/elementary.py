@@ -1,4 +1,4 @@
-"""exp and log on float64 lanes, good to a few units in the last place.
+"""exp, log, sine and cosine on float64 lanes, good to a few units in the last place.
 
 LLVM would call the C library once for each lane. These series stay in registers.
 """
@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from fastroc.kernels.runtime import helper
-from fastroc.kernels.runtime.lanes import Lanes, reinterpret, where
+from fastroc.kernels.runtime.lanes import Lanes, reinterpret, sqrt, where
 
 # Adding this rounds to a whole number, and leaves that number in the low bits.
 _ROUNDER = 1.5 * 2.0**52
@@ -17,6 +17,7 @@ _LOG_2 = math.log(2)
 _LOG_2_HIGH, _LOG_2_LOW = 0.6931471803691238, 1.9082149292705877e-10
 _EXP_SERIES = tuple(1 / math.factorial(power) for power in range(13, 0, -1))
 _ATANH_SERIES = tuple(2 / power for power in range(21, 0, -2))
+_SINE_SERIES = tuple((-1) ** (power // 2) / math.factorial(power) for power in range(15, 0, -2))
 _SQRT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
 _ROUNDER_BITS = int(np.float64(_ROUNDER).view(np.int64))
 _SMALLEST_EXPONENT = -700.0
@@ -29,8 +30,8 @@ def nearest_whole(x: Lanes) -> Lanes:
 
 @helper
 def _polynomial(x: Lanes, coefficients: tuple[float, ...]) -> Lanes:
-    total = x * 0.0
-    for coefficient in coefficients:
+    total = x * coefficients[0] + coefficients[1]
+    for coefficient in coefficients[2:]:
         total = total * x + coefficient
     return total
 
@@ -56,3 +57,14 @@ def log(x: Lanes) -> Lanes:
     ratio = (near_one - 1.0) / (near_one + 1.0)
     whole = reinterpret(twos + _ROUNDER_BITS, np.float64) - _ROUNDER
     return whole * _LOG_2 + ratio * _polynomial(ratio * ratio, _ATANH_SERIES)
+
+
+@helper
+def on_circle(turns: Lanes) -> tuple[Lanes, Lanes]:
+    """The cosine and sine of up to half a turn either way, each to within 2e-15."""
+    quarter = turns * (math.pi / 2)
+    sine = quarter * _polynomial(quarter * quarter, _SINE_SERIES)
+    cosine = sqrt(1.0 - sine * sine)
+    for _ in range(2):
+        cosine, sine = 1.0 - 2.0 * sine * sine, 2.0 * sine * cosine
+    return cosine, sine

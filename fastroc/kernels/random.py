@@ -8,8 +8,18 @@ from typing import Any
 
 import numpy as np
 
+from fastroc.kernels.elementary import log, on_circle
 from fastroc.kernels.runtime import Array, helper
-from fastroc.kernels.runtime.lanes import Lanes, load, reinterpret, signed, store, unsigned
+from fastroc.kernels.runtime.lanes import (
+    Lanes,
+    joined,
+    load,
+    reinterpret,
+    signed,
+    sqrt,
+    store,
+    unsigned,
+)
 
 _GENERATORS = 8
 _COUNTER = 4 * _GENERATORS
@@ -61,7 +71,15 @@ def uniform(stream: Array) -> float:
 
 
 @helper
-def uniforms(stream: Array) -> Lanes:
-    """Eight such."""
-    from_one_to_two = reinterpret((next_words(stream) >> 12) | _BITS_OF_ONE, np.float64)
-    return from_one_to_two - (1 - 2.0**-53)
+def _uniforms(stream: Array) -> Lanes:
+    """Sixteen such."""
+    words = joined(next_words(stream), next_words(stream))
+    return reinterpret((words >> 12) | _BITS_OF_ONE, np.float64) - (1 - 2.0**-53)
+
+
+@helper
+def normals(stream: Array) -> Lanes:
+    """Thirty-two standard normal draws, by the method of Box and Muller."""
+    radius = sqrt(-2.0 * log(_uniforms(stream)))
+    x, y = on_circle(_uniforms(stream) - 0.5)
+    return joined(radius * x, radius * y)

@@ -45,6 +45,11 @@ def repeat(value: Any, width: int) -> Lanes:
     return np.full(width, value)
 
 
+def joined(first: Lanes, second: Lanes) -> Lanes:
+    """Two of one width and dtype, end to end."""
+    return np.concatenate([first, second])
+
+
 def cast(lanes: Lanes, dtype: Any) -> Lanes:
     """The same numbers in another dtype."""
     return lanes.astype(dtype)

@@ -196,6 +196,12 @@ def _repeat(call: _Call) -> Any:
     return call.argument(0, call.result)
 
 
+@_primitive(lanes.joined, lambda first, second: LanesType(first.dtype, 2 * first.width))
+def _joined(call: _Call) -> Any:
+    order = ir.VectorType(_INDEX, call.result.width)(list(range(call.result.width)))
+    return call.builder.shuffle_vector(*call.values, order)
+
+
 @_primitive(lanes.cast, lambda source, dtype: _like(source, dtype.dtype))
 def _cast(call: _Call) -> Any:
     source, target = call.types[0].dtype, call.result.dtype

@@ -1,6 +1,7 @@
 """Files read in passes give what they give in memory."""
 
 import json
+import socket
 
 import numpy as np
 import pandas
@@ -9,7 +10,7 @@ from typer.testing import CliRunner
 
 import fastroc
 from fastroc.cli.app import app
-from fastroc.files import source
+from fastroc.files import labels, pieces, source
 
 RNG = np.random.default_rng(0)
 ACTIVE = RNG.random(6000) < 0.05
@@ -85,6 +86,22 @@ def test_passes_give_the_same_numbers(files, options, run_out_of_memory):
     assert streamed == whole
 
 
+@pytest.mark.parametrize("files", ["a.parquet", "part*"])
+@pytest.mark.parametrize(("most_marked", "n_readings"), [(6000, 1), (100, 2)])
+def test_labels_are_read_once_if_few_are_not_negative(
+    files, most_marked, n_readings, run_out_of_memory, monkeypatch
+):
+    whole = fastroc.evaluate_files(files, **COLUMNS).to_dict()
+    read, lengths = labels.Classes.read, []
+    monkeypatch.setattr(
+        labels.Classes, "read", lambda *call: lengths.append(len(call[1].values)) or read(*call)
+    )
+    monkeypatch.setattr(pieces, "MOST_MARKED", most_marked)
+    run_out_of_memory()
+    assert fastroc.evaluate_files(files, **COLUMNS).to_dict() == whole
+    assert sum(lengths) == n_readings * len(FRAME)
+
+
 @pytest.mark.parametrize("name", ["a.parquet", "a.csv"])
 @pytest.mark.parametrize(
     ("column", "cell"), [("y", "hit"), ("s", "high"), ("s", ""), ("target", "A"), ("target", "")]
@@ -152,3 +169,16 @@ def test_on_a_cluster():
             assert there["models"] == here["models"]
         assert "a missing score" in command(f"a.parquet {on_cluster}").stderr
         assert "never gathers them" in command(f"a.parquet --weight t {on_cluster}").stderr
+
+
+def test_a_scheduler_that_is_not_there_or_has_no_workers(monkeypatch):
+    from distributed import LocalCluster
+
+    monkeypatch.setattr(source, "_SECONDS_TO_CONNECT", 1)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        outcome = command(f"a.parquet --scheduler 127.0.0.1:{deaf.getsockname()[1]}")
+    assert (outcome.exit_code, "cannot be reached" in outcome.stderr) == (2, True)
+    with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
+        outcome = command(f"a.parquet --scheduler {cluster.scheduler_address}")
+    assert (outcome.exit_code, "has no workers" in outcome.stderr) == (2, True)

@@ -19,6 +19,7 @@ from fastroc.kernels.runtime.lanes import (
     load,
     load_clipped,
     mask_bits,
+    multiply_add,
     ordinal,
     popcount,
     reinterpret,
@@ -99,6 +100,17 @@ def choose(a: Array, b: Array, out: Out):
 def test_choosing_and_repeating(dtype, data):
     a, b = draw_lanes(data, dtype), draw_lanes(data, dtype)
     run_both_ways(choose, a, b, size=5 * WIDTH, dtype=dtype)
+
+
+@kernel
+def fuse(a: Array, b: Array, out: Out):
+    x, y = load(a, 0, WIDTH), load(b, 0, WIDTH)
+    store(out, 0, joined(multiply_add(x, y, 0.25), multiply_add(x, 3, y)))
+
+
+def test_multiply_add():
+    a, b = np.arange(WIDTH) / 2, np.arange(WIDTH) - 3.0  # Nothing is rounded, fused or not.
+    assert run_both_ways(fuse, a, b, size=2 * WIDTH, dtype="f8")[-1] == 14.5
 
 
 def applying(operation):

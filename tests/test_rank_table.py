@@ -136,6 +136,27 @@ def test_rows_in_crowded_buckets_are_set_aside_and_merged(monkeypatch, greater):
 
 
 @both_directions
+def test_rows_are_sorted_in_batches_where_the_cuts_are_too_many_to_look_up(monkeypatch, greater):
+    monkeypatch.setattr(rare, "MOST_LOOKED_UP", 100)
+    y, s = sample("normal", 3 * rare._LEAST_ROOM + 5, 500)
+    scores, lookups = as_scores(s, "y_score", greater), spy(monkeypatch, rare, "count_into_gaps")
+    assert_table(rare.rank_table(from_mask(y), scores, 2), scores, by_search(y, s, greater))
+    assert not lookups.called
+    s[-7] = np.nan
+    with pytest.raises(ValueError, match=f"missing.* row {len(s) - 7}"):
+        rare.rank_table(from_mask(y), as_scores(s, "y_score", greater), 2)
+
+
+@pytest.mark.parametrize("n_rows", [1, 63, 257, 3 * rare._LEAST_ROOM + 1])
+def test_each_row_finds_its_cell_inside_and_beyond_crowded_cuts(n_rows):
+    cuts = np.array([-(2**40), 1 - 2**40, *range(0, 60, 2), 2**40, 2**40 + 1])
+    rng = np.random.default_rng(n_rows)
+    keys = rng.choice(cuts, n_rows) + rng.integers(-2, 3, n_rows)
+    found = rare.Cuts(cuts, np.arange(len(cuts) + 1)).cells_of(as_scores(keys, "s", False))
+    assert (found == cuts.searchsorted(keys) + cuts.searchsorted(keys, "right")).all()
+
+
+@both_directions
 @pytest.mark.parametrize("n_jobs", [1, 2])
 def test_a_misleading_sample_makes_the_tally_give_up(monkeypatch, greater, n_jobs):
     y, s = sample("normal", 70_000, 30_000)

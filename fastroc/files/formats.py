@@ -13,13 +13,23 @@ from fastroc.files.sheet import Cells, File, Record, RecordSheet, Sheet, is_blan
 from fastroc.inputs.errors import listing
 
 
+class _Footer:
+    """Parsed once for all the pieces of a file. A worker reads it sooner than it could be sent."""
+
+    parsed: Any = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Footer, ()
+
+
 class ParquetSheet(Sheet):
     def __init__(self, file: File) -> None:
         super().__init__(file)
+        self._footer = _Footer()
         with self._opened() as parquet:
-            self.schema, metadata = parquet.schema_arrow, parquet.metadata
+            self.schema, footer = parquet.schema_arrow, parquet.metadata
         self.columns = [name.strip() for name in self.schema.names]
-        self.group_sizes = [metadata.row_group(n).num_rows for n in range(metadata.num_row_groups)]
+        self.group_sizes = [footer.row_group(n).num_rows for n in range(footer.num_row_groups)]
 
     def estimated_rows(self) -> int:
         return sum(self.group_sizes)
@@ -46,8 +56,11 @@ class ParquetSheet(Sheet):
         try:
             with (
                 pyarrow.OSFile(bytes(self.file.path)) as raw,
-                ParquetFile(raw, buffer_size=1 << 20, pre_buffer=False) as parquet,
+                ParquetFile(
+                    raw, metadata=self._footer.parsed, buffer_size=1 << 20, pre_buffer=False
+                ) as parquet,
             ):
+                self._footer.parsed = parquet.metadata
                 yield parquet
         except (pyarrow.ArrowException, OSError) as error:
             raise FileError(f"{self.name} is not a whole Parquet file: {error}") from error

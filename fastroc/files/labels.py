@@ -16,6 +16,7 @@ from fastroc.files.errors import FileError
 from fastroc.files.numeric import NumberReader
 from fastroc.files.sheet import Cells, Place, folded
 from fastroc.inputs.errors import listing
+from fastroc.inputs.labels import zero_one_labels
 from fastroc.kernels.runtime import Array
 
 UNLABELLED, NEGATIVE, POSITIVE = -1, 0, 1
@@ -115,13 +116,9 @@ def _distinct(cells: Cells) -> tuple[Array, list[str]]:
     # Zeros and ones are the usual case, and far quicker to check for than to hash.
     if not values.null_count and types.is_boolean(values.type):
         return as_array(values).view(np.int8), ["false", "true"]
-    if not values.null_count and types.is_integer(values.type):
-        if np.bitwise_or.reduce(numbers := as_array(values)) in (0, 1):
-            return numbers.astype(np.int8), ["0", "1"]
-    elif not values.null_count and types.is_floating(values.type):
-        ones = (numbers := as_array(values)) == 1
-        if np.all(ones | (numbers == 0)):
-            return ones.view(np.int8), ["0", "1"]
+    numeric = types.is_integer(values.type) or types.is_floating(values.type)
+    if numeric and not values.null_count and (ones := zero_one_labels(as_array(values), 1)):
+        return ones.mask().view(np.int8), ["0", "1"]
     codes, distinct = encoded(values)
     return codes, as_text(distinct).to_pylist()
 

@@ -8,6 +8,7 @@ from pyarrow import compute, types
 
 from fastroc.files.cells import NO_NUMBER_WORDS, as_array, as_text
 from fastroc.files.sheet import Cells, Place
+from fastroc.kernels.keys import all_finite
 from fastroc.kernels.runtime import Array
 
 EXACT_INTEGERS = 2.0**53
@@ -27,6 +28,7 @@ class NumberReader:
     def __init__(self, decimal_comma: bool) -> None:
         self._decimal_comma = self._comma_is_certain = decimal_comma
         self._point_is_certain = self._has_integers = False
+        self.met_missing = False
         self._point: Place | None = None
         self._comma: Place | None = None
 
@@ -38,7 +40,9 @@ class NumberReader:
         if values.type != pyarrow.float32():
             values = values.cast(pyarrow.float64(), safe=False)
         numbers = as_array(values.fill_null(np.nan) if values.null_count else values)
-        cells.refuse(np.isinf(numbers), _NO_NUMBER)
+        if not all_finite(numbers):
+            cells.refuse(np.isinf(numbers), _NO_NUMBER)
+            self.met_missing = True
         return numbers
 
     def finish(self) -> None:

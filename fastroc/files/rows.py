@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow
@@ -22,6 +22,19 @@ Role = str | int
 Batch = dict[Role, Any]
 
 
+class Parsed(NamedTuple):
+    """Some rows: labels as marks, text as Arrow, numbers as floats or else as masked integers."""
+
+    cells: dict[Role, Cells]
+    batch: Batch
+    incomplete: set[Role]  # No other role has a missing number.
+
+    @property
+    def rows(self) -> range:
+        cells = next(iter(self.cells.values()))
+        return range(cells.start, cells.start + len(cells.values))
+
+
 @dataclass(frozen=True)
 class Part:
     """A sheet, and the position of the column that has each role in it."""
@@ -38,8 +51,7 @@ class Part:
 
     def parse(
         self, batches: Iterable[list[Cells]], request: Request, classes: Classes
-    ) -> Iterator[tuple[dict[Role, Cells], Batch]]:
-        """Labels as marks, text as Arrow, and numbers as floats or else as masked integers."""
+    ) -> Iterator[Parsed]:
         readers = {role: NumberReader(request.decimal_comma) for role in self.columns}
 
         def parsed(role: Role, cells: Cells) -> Any:
@@ -58,7 +70,8 @@ class Part:
 
         for batch in batches:
             by_role = dict(zip(self.columns, batch, strict=True))
-            yield by_role, {role: parsed(role, cells) for role, cells in by_role.items()}
+            values = {role: parsed(role, cells) for role, cells in by_role.items()}
+            yield Parsed(by_role, values, {role for role in readers if readers[role].met_missing})
         for reader in readers.values():
             reader.finish()
 
@@ -72,9 +85,9 @@ class Stack:
         self.starts = [0]
         for part in parts:
             self.starts.append(self.starts[-1])
-            for cells, batch in part.parse(part.cells(), request, classes):
-                batches.append((len(next(iter(cells.values())).values), batch))
-                self.starts[-1] += batches[-1][0]
+            for parsed in part.parse(part.cells(), request, classes):
+                batches.append((len(parsed.rows), parsed.batch))
+                self.starts[-1] += len(parsed.rows)
         self.columns: Batch = {}
         for role in dict.fromkeys(role for part in parts for role in part.columns):
             pieces = [batch.pop(role) if role in batch else _gap(role, n) for n, batch in batches]

@@ -9,6 +9,7 @@ from fastroc.extras import require
 from fastroc.files.account import Account
 from fastroc.files.errors import FileError
 from fastroc.files.labels import Classes
+from fastroc.files.marked import Marked
 from fastroc.files.pieces import Folded, Piece, combine_folded, cut_into_pieces
 from fastroc.files.plan import Plan
 from fastroc.kernels.runtime import thread_count
@@ -67,7 +68,9 @@ class FileSource:
 
     def __init__(self, plan: Plan, progress: bool | str, on_cluster: bool) -> None:
         self._plan, self._progress, self._on_cluster = plan, progress, on_cluster
-        self._chunk_rows = CHUNK_ROWS
+        self._n_threads = 1 if on_cluster else min(thread_count(plan.request.n_jobs), _MOST_THREADS)
+        self._chunk_rows = self._affordable(2)
+        self._marked: dict[int, Marked] = {}
         self.positive = ""
         self.account = Account(plan, [p.sheet.estimated_rows() for p in plan.parts], streamed=True)
 
@@ -77,26 +80,34 @@ class FileSource:
         with self._plan.unchanged():
             folded = self._fold(step, partial(Piece.fold, work=work, combine=combine), combine)
         folded = folded or Folded(Classes(None))
-        self._plan.refuse_empty(self._plan.scored, folded.n_rows.total())
-        self.positive = self._plan.positive_name(folded.classes)
-        self.account.n_rows = [folded.n_rows[index] for index in range(len(self._plan.scored))]
-        self.account.n_without_target = folded.n_without_target
-        # In later passes each chunk costs a step for every positive, however short it is.
-        ample, least = min(32 * folded.n_positive, 4 * CHUNK_ROWS), 2 * folded.n_positive
-        self._chunk_rows = min(max(CHUNK_ROWS, ample, least), _MOST_CHUNK_ROWS)
+        if not self.positive:
+            self._learn(folded)
         return folded.result
 
+    def _learn(self, first_pass: Folded) -> None:
+        plan, account = self._plan, self.account
+        plan.refuse_empty(plan.scored, first_pass.n_rows.total())
+        self.positive = plan.positive_name(first_pass.classes)
+        account.n_rows = [first_pass.n_rows[index] for index in range(len(plan.scored))]
+        account.n_without_target = first_pass.n_without_target
+        self._marked = first_pass.marked_by_file()
+        # In later passes each chunk costs a step for every positive, however short it is.
+        ample = self._affordable(4 if first_pass.n_positive > CHUNK_ROWS // 32 else 2)
+        self._chunk_rows = min(max(ample, 2 * first_pass.n_positive), _MOST_CHUNK_ROWS)
+
+    def _affordable(self, n_chunks: int) -> int:
+        """Up to that many chunks' rows, as the threads share a fixed number of them."""
+        return CHUNK_ROWS * min(n_chunks, _MOST_THREADS // self._n_threads)
+
     def _fold(self, step: str, work: Any, combine: Callable[[Any, Any], Any]) -> Folded | None:
-        combine = partial(combine_folded, combine)
+        combine, n_threads = partial(combine_folded, combine), self._n_threads
+        n_each = max(1, n_threads // len(self._plan.scored))
+        pieces = cut_into_pieces(self._plan, self._marked, self._chunk_rows, n_each)
         if self._on_cluster:
             import dask
 
-            pieces = cut_into_pieces(self._plan, self._chunk_rows, 1)
             delayed = [dask.delayed(piece, traverse=False) for piece in pieces]
             return fold_delayed(delayed, partial(_on_worker, work), combine)
-        n_threads = min(thread_count(self._plan.request.n_jobs), _MOST_THREADS)
-        n_each = max(1, n_threads // len(self._plan.scored))
-        pieces = cut_into_pieces(self._plan, self._chunk_rows, n_each)
         with Progress(step, sum(self.account.n_rows), self._progress) as bar:
             return fold_on_threads(pieces, partial(work, advance=bar.advance), combine, n_threads)
 

@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from fastroc.kernels.runtime import helper
-from fastroc.kernels.runtime.lanes import Lanes, reinterpret, sqrt, where
+from fastroc.kernels.runtime.lanes import Lanes, multiply_add, reinterpret, sqrt, where
 
 # Adding this rounds to a whole number, and leaves that number in the low bits.
 _ROUNDER = 1.5 * 2.0**52
@@ -30,9 +30,9 @@ def nearest_whole(x: Lanes) -> Lanes:
 
 @helper
 def _polynomial(x: Lanes, coefficients: tuple[float, ...]) -> Lanes:
-    total = x * coefficients[0] + coefficients[1]
+    total = multiply_add(x, coefficients[0], coefficients[1])
     for coefficient in coefficients[2:]:
-        total = total * x + coefficient
+        total = multiply_add(total, x, coefficient)
     return total
 
 

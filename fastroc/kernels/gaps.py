@@ -9,21 +9,30 @@ from typing import NamedTuple
 
 from fastroc.kernels.keys import append_marked, distance, is_finite
 from fastroc.kernels.runtime import Array, Out, helper, kernel
-from fastroc.kernels.runtime.lanes import ordinal, signed, unsigned
+from fastroc.kernels.runtime.lanes import load, mask_bits, ordinal, signed, trailing_zeros, unsigned
 
-_CROWDED = -1
-_BATCH = 128  # Short enough for the hardware to fetch the next batch meanwhile.
-SCRATCH_SHAPE = (2, _BATCH)
+BATCH = 256  # Short enough for the hardware to fetch the next batch meanwhile.
+N_PADS = 2
 
 
 class Lookup(NamedTuple):
     """A key's offset from the first cut, `>> part_shift`, is its part; its bucket is
     `bases[part] + (offset >> shifts[part])`."""
 
+    cuts: Array  # With N_PADS of any value after them.
     part_shift: int
     shifts: Array
     bases: Array
-    first_cut: Array  # For each bucket: the first cut in or after it, or _CROWDED.
+    first_cut: Array  # For each bucket: the first cut in or after it; if crowded, the last pad.
+
+
+class Scratch(NamedTuple):
+    """For each row of a batch."""
+
+    keys: Array
+    offsets: Array
+    indices: Array
+    nearest: Array
 
 
 @kernel
@@ -40,12 +49,12 @@ def _bucket(offset: int, lookup: Lookup) -> int:
 
 
 @kernel
-def fill_buckets(cuts: Array, lookup: Lookup) -> None:
-    filled = 0
-    for index in range(len(cuts)):
+def fill_buckets(lookup: Lookup) -> None:
+    cuts, filled = lookup.cuts, 0
+    for index in range(len(cuts) - N_PADS):
         bucket = signed(_bucket(distance(cuts[0], cuts[index]), lookup))
         if bucket < filled:
-            lookup.first_cut[bucket] = _CROWDED
+            lookup.first_cut[bucket] = len(cuts) - 1
         while filled <= bucket:
             lookup.first_cut[filled] = index
             filled += 1
@@ -55,45 +64,64 @@ def fill_buckets(cuts: Array, lookup: Lookup) -> None:
 def count_into_gaps(
     scores: Array,
     flip: int,
-    cuts: Array,
     lookup: Lookup,
-    cells: Out,
+    counts: Out,
     cell_of_row: Out,
     set_aside: Out,
-    scratch: Out,
+    scratch: Scratch,
 ) -> tuple[int, int, bool]:
-    """Add each row to cell 2k, the gap ahead of cut k, or to cell 2k + 1, tied with it.
+    """Count each row as in the gap ahead of a cut, or as tied with it, or else set its key aside.
 
-    The last cell takes the rows that are set aside instead. `cell_of_row` may be empty.
+    The gaps take the first half of `counts` and the ties the second, which keeps untied scores in
+    half the cache. `cell_of_row`, which may be empty, gets 2k for gap k and 2k + 1 for its tie.
+    Rows that are set aside count at the last pad.
+
     Stops before `set_aside` can overflow, and returns the rows read, the keys set aside, and
     whether all their scores were finite.
     """
-    keys, offsets = scratch[0], scratch[1]
-    first, last, spare = cuts[0], cuts[-1], len(cells) - 1
-    n_set_aside = 0
+    keys, offsets, indices, nearest = scratch
+    cuts, crowded = lookup.cuts, len(lookup.cuts) - 1
+    first, last = cuts[0], cuts[crowded - N_PADS]
+    first_tie, n_set_aside = len(counts) // 2, 0
     finite = True
-    for start in range(0, len(scores), _BATCH):
-        if n_set_aside + _BATCH > len(set_aside):
+    for start in range(0, len(scores), BATCH):
+        if n_set_aside + BATCH > len(set_aside):
             return start, n_set_aside, finite
-        batch = scores[start : start + _BATCH]
-        # Apart from the look-ups, this loop vectorises.
+        batch = scores[start : start + BATCH]
+        # Each look-up has a loop of its own, so that cache misses overlap and the rest vectorises.
         for row in range(len(batch)):
             finite &= is_finite(batch[row])
-            key = ordinal(batch[row]) ^ flip
-            keys[row] = key
-            offsets[row] = signed(distance(first, min(max(key, first), last)))
-        # Each look-up has a loop of its own, free of branches, so that cache misses overlap.
+            keys[row] = key = ordinal(batch[row]) ^ flip
+            offsets[row] = distance(first, min(max(key, first), last))
         for row in range(len(batch)):
-            offsets[row] = lookup.first_cut[_bucket(unsigned(offsets[row]), lookup)]
+            indices[row] = lookup.first_cut[_bucket(offsets[row], lookup)]
+        for row in range(len(batch)):  # Rows beyond the cuts may be most, and are never crowded.
+            index = crowded - N_PADS if keys[row] > last else signed(indices[row])
+            indices[row] = 0 if keys[row] < first else index
         for row in range(len(batch)):
-            key, index = keys[row], offsets[row]
-            crowded = index >> 63
-            cut = cuts[unsigned(index & ~crowded)]
-            offsets[row] = (2 * index + (key >= cut) + (key > cut)) & ~crowded | spare & crowded
-            set_aside[unsigned(n_set_aside)] = key
-            n_set_aside -= crowded
-        for row in range(len(batch)):
-            cells[unsigned(offsets[row])] += 1
+            nearest[row] = cuts[indices[row]]
+        for word in range(0, len(batch), 64):
+            marks = mask_bits(load(indices, word, 64) == crowded)
+            marks &= ~unsigned(0) >> unsigned(max(0, word + 64 - len(batch)))
+            while marks:
+                set_aside[unsigned(n_set_aside)] = keys[unsigned(word + trailing_zeros(marks))]
+                n_set_aside += 1
+                marks &= marks - unsigned(1)
         for row in range(min(len(batch), len(cell_of_row))):
-            cell_of_row[start + row] = offsets[row]
+            passed = (keys[row] >= nearest[row]) + (keys[row] > nearest[row])
+            cell_of_row[start + row] = 2 * signed(indices[row]) + passed
+        for row in range(len(batch)):
+            indices[row] += first_tie if keys[row] == nearest[row] else keys[row] > nearest[row]
+        for row in range(len(batch)):
+            counts[indices[row]] += 1
     return len(scores), n_set_aside, finite
+
+
+@kernel
+def add_running_counts(counts: Array, ahead: Out, ahead_or_tied: Out) -> None:
+    total, ties = 0, counts[len(counts) // 2 :]
+    for cut in range(len(ahead)):
+        total += counts[cut]
+        ahead[cut] += total
+        total += ties[cut]
+        ahead_or_tied[cut] += total

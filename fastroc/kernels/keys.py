@@ -33,6 +33,14 @@ def append_marked(marks: Any, scores: Array, flip: int, keys: Array, filled: int
 
 
 @kernel
+def all_finite(scores: Array) -> bool:
+    finite = True
+    for row in range(len(scores)):
+        finite &= is_finite(scores[row])
+    return finite
+
+
+@kernel
 def encode(scores: Array, flip: int, keys: Out) -> bool:
     """Write each score's key, and say whether all were finite."""
     finite = True

@@ -74,6 +74,11 @@ def sqrt(x: Any) -> Any:
     return np.sqrt(x)
 
 
+def multiply_add(a: Lanes, b: Any, c: Any) -> Lanes:
+    """a * b + c, which a kernel may round once rather than twice."""
+    return a * b + c
+
+
 def popcount(words: Any) -> Any:
     """The set bits of an integer, or of each lane, in the same dtype."""
     return np.bitwise_count(words).astype(words.dtype)

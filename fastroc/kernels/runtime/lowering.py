@@ -252,20 +252,22 @@ def _mask_bits(call: _Call) -> Any:
 
 
 def _define_intrinsic(function: Any, name: str) -> None:
-    """For an LLVM intrinsic of one operand, a number or lanes, that gives the same type."""
+    """For an LLVM intrinsic whose operands and result have the first one's type."""
 
-    @_primitive(function, lambda operand: _like(operand, _element(operand)))
+    @_primitive(function, lambda first, *others: _like(first, _element(first)))
     def emit(call: _Call) -> Any:
         kind, llvm_type = call.result, call.llvm(call.result)
         prefix = f"v{kind.width}" if isinstance(kind, LanesType) else ""
         overload = f"{name}.{prefix}{'f' if _is_float(kind) else 'i'}{_element(kind).bitwidth}"
-        declared = ir.FunctionType(llvm_type, [llvm_type])
+        operands = [call.argument(position, kind) for position in range(len(call.values))]
+        declared = ir.FunctionType(llvm_type, [llvm_type] * len(operands))
         intrinsic = cgutils.get_or_insert_function(call.builder.module, declared, overload)
-        return call.builder.call(intrinsic, call.values)
+        return call.builder.call(intrinsic, operands)
 
 
 _define_intrinsic(lanes.popcount, "llvm.ctpop")
 _define_intrinsic(lanes.sqrt, "llvm.sqrt")
+_define_intrinsic(lanes.multiply_add, "llvm.fmuladd")
 
 
 @_primitive(lanes.trailing_zeros, lambda word: types.int64)

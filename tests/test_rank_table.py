@@ -1,7 +1,7 @@
 """Every route to the rank table gives the same counts, at every size and thread count."""
 
 import tracemalloc
-from unittest.mock import Mock
+from unittest.mock import Mock, patch
 
 import numpy as np
 import pytest
@@ -13,7 +13,7 @@ from fastroc import roc_auc_score
 from fastroc.inputs import labels as label_inputs
 from fastroc.inputs.labels import from_mask, zero_one_labels
 from fastroc.inputs.scores import as_scores
-from fastroc.ranking import build, few_scores, rare, rows, sorting
+from fastroc.ranking import build, few_scores, lookups, rare, rows, sorting
 from fastroc.ranking.table import count_dtype
 from tests import reference, strategies
 
@@ -32,7 +32,12 @@ def by_rows(labels, scores, n_threads):
     return sorting.rank_table(positives.keys, negatives.keys, n_threads)
 
 
-ROUTES = [by_sorting, rare.rank_table, by_tally, by_rows]
+def by_sieve(labels, scores, n_threads):
+    with patch.object(rare, "MOST_NEAREST", 0):
+        return rare.rank_table(labels, scores, n_threads)
+
+
+ROUTES = [by_sorting, rare.rank_table, by_sieve, by_tally, by_rows]
 SHAPES = {
     "normal": lambda rng, n: rng.normal(size=n),
     "float32": lambda rng, n: rng.normal(size=n).astype(np.float32),
@@ -127,27 +132,33 @@ def test_no_positives_give_an_empty_table(route, n_threads):
 
 
 @both_directions
-def test_rows_in_crowded_buckets_are_set_aside_and_merged(monkeypatch, greater):
-    y, s = sample("adjacent floats", 3 * rare._LEAST_ROOM, 500)
+@pytest.mark.parametrize("route", [rare.rank_table, by_sieve])
+def test_rows_in_crowded_buckets_are_set_aside_and_merged(monkeypatch, route, greater):
+    y, s = sample("adjacent floats", 3 * lookups._LEAST_ROOM, 500)
     y[0] = True  # An outlying cut, which squeezes the others into one bucket.
     scores, merges = as_scores(s, "y_score", greater), spy(monkeypatch, rare, "count_ahead")
-    assert_table(rare.rank_table(from_mask(y), scores, 1), scores, by_search(y, s, greater))
+    assert_table(route(from_mask(y), scores, 1), scores, by_search(y, s, greater))
     assert merges.call_count >= 3
 
 
-@both_directions
-def test_rows_are_sorted_in_batches_where_the_cuts_are_too_many_to_look_up(monkeypatch, greater):
-    monkeypatch.setattr(rare, "MOST_LOOKED_UP", 100)
-    y, s = sample("normal", 3 * rare._LEAST_ROOM + 5, 500)
-    scores, lookups = as_scores(s, "y_score", greater), spy(monkeypatch, rare, "count_into_gaps")
-    assert_table(rare.rank_table(from_mask(y), scores, 2), scores, by_search(y, s, greater))
-    assert not lookups.called
+@pytest.mark.parametrize("route", [rare.rank_table, by_sieve])
+def test_a_missing_score_is_named_by_its_row_in_the_whole(route):
+    y, s = sample("normal", 20_005, 500)
     s[-7] = np.nan
     with pytest.raises(ValueError, match=f"missing.* row {len(s) - 7}"):
-        rare.rank_table(from_mask(y), as_scores(s, "y_score", greater), 2)
+        route(from_mask(y), as_scores(s, "y_score"), 2)
 
 
-@pytest.mark.parametrize("n_rows", [1, 63, 257, 3 * rare._LEAST_ROOM + 1])
+def test_the_sieve_sets_few_rows_aside(monkeypatch):
+    y, s = sample("normal", 400_000, rare.MOST_NEAREST + 1)
+    s[y] += 2
+    scores, merges = as_scores(s, "y_score"), spy(monkeypatch, rare, "count_ahead")
+    assert_table(rare.rank_table(from_mask(y), scores, 1), scores, by_search(y, s))
+    n_sorted = sum(len(call.args[1]) for call in merges.call_args_list)
+    assert y.sum() <= n_sorted < y.sum() + len(y) / 8
+
+
+@pytest.mark.parametrize("n_rows", [1, 63, 257, 3 * lookups._LEAST_ROOM + 1])
 def test_each_row_finds_its_cell_inside_and_beyond_crowded_cuts(n_rows):
     cuts = np.array([-(2**40), 1 - 2**40, *range(0, 60, 2), 2**40, 2**40 + 1])
     rng = np.random.default_rng(n_rows)

@@ -1,38 +1,52 @@
-"""The rare-positive route's loops: count rows into the gaps between a few sorted cuts.
+"""The rare-positive route's loops: count rows into the gaps between sorted cuts.
 
-A two-level look-up table finds a key's gap. The first level divides the cuts' range evenly; the
-second divides each part by how many cuts it holds, which evens out skew and outliers. A key whose
-bucket still holds several cuts is set aside for the caller to sort, so no input is slow.
+Keys fall into buckets, several for each cut, and a table over the buckets settles most rows. The
+keys of the others are set aside for the caller to sort, so no input is slow. Each look-up has a
+loop of its own over a batch of rows, so that cache misses overlap and the rest vectorises.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from fastroc.kernels.keys import append_marked, distance, is_finite
 from fastroc.kernels.runtime import Array, Out, helper, kernel
-from fastroc.kernels.runtime.lanes import load, mask_bits, ordinal, signed, trailing_zeros, unsigned
+from fastroc.kernels.runtime.lanes import (
+    cast,
+    load,
+    mask_bits,
+    ordinal,
+    popcount,
+    signed,
+    store,
+    trailing_zeros,
+    unsigned,
+    where,
+)
 
 BATCH = 256  # Short enough for the hardware to fetch the next batch meanwhile.
 N_PADS = 2
+_WIDTH = 16
 
 
-class Lookup(NamedTuple):
-    """A key's offset from the first cut, `>> part_shift`, is its part; its bucket is
-    `bases[part] + (offset >> shifts[part])`."""
+class Buckets(NamedTuple):
+    """The cuts' range in even parts, and each part in as many buckets as its cuts call for, which
+    evens out skew and outliers. Keys beyond the range share the bucket of the nearest cut."""
 
     cuts: Array  # With N_PADS of any value after them.
     part_shift: int
     shifts: Array
     bases: Array
-    first_cut: Array  # For each bucket: the first cut in or after it; if crowded, the last pad.
 
 
 class Scratch(NamedTuple):
     """For each row of a batch."""
 
     keys: Array
-    offsets: Array
-    indices: Array
+    buckets: Array
     nearest: Array
+    words: Array
+    cells: Array
 
 
 @kernel
@@ -43,85 +57,124 @@ def gather_positives(bits: Array, scores: Array, flip: int, keys: Out) -> None:
 
 
 @helper
-def _bucket(offset: int, lookup: Lookup) -> int:
-    part = offset >> unsigned(lookup.part_shift)
-    return lookup.bases[part] + (offset >> lookup.shifts[part])
+def bucket_at(offset: Any, buckets: Buckets) -> Any:
+    """Of the key that lies `offset` past the first cut."""
+    part = offset >> unsigned(buckets.part_shift)
+    return buckets.bases[part] + (offset >> buckets.shifts[part])
+
+
+@helper
+def _read_batch(
+    batch: Array, flip: int, first: int, last: int, keys: Array, offsets: Array
+) -> bool:
+    finite = True
+    for row in range(len(batch)):
+        finite &= is_finite(batch[row])
+        keys[row] = key = ordinal(batch[row]) ^ flip
+        offsets[row] = distance(first, min(max(key, first), last))
+    return finite
+
+
+@helper
+def _set_aside(marks: Any, start: int, stop: int, scratch: Scratch, keys: Array, n: int) -> int:
+    """Add the keys of the marked rows, of the 64 from `start`, to the first `n`."""
+    marks &= ~unsigned(0) >> unsigned(max(0, start + 64 - stop))
+    while marks:
+        keys[unsigned(n)] = scratch.keys[unsigned(start + trailing_zeros(marks))]
+        n += 1
+        marks &= marks - unsigned(1)
+    return n
 
 
 @kernel
-def fill_buckets(lookup: Lookup) -> None:
-    cuts, filled = lookup.cuts, 0
-    for index in range(len(cuts) - N_PADS):
-        bucket = signed(_bucket(distance(cuts[0], cuts[index]), lookup))
-        if bucket < filled:
-            lookup.first_cut[bucket] = len(cuts) - 1
-        while filled <= bucket:
-            lookup.first_cut[filled] = index
-            filled += 1
-
-
-@kernel
-def count_into_gaps(
+def count_by_nearest(
     scores: Array,
     flip: int,
-    lookup: Lookup,
+    buckets: Buckets,
+    first_cut: Array,
     counts: Out,
     cell_of_row: Out,
     set_aside: Out,
     scratch: Scratch,
 ) -> tuple[int, int, bool]:
-    """Count each row as in the gap ahead of a cut, or as tied with it, or else set its key aside.
+    """Count each row in cell 2k, the gap ahead of cut k, or in cell 2k + 1, tied with it.
 
-    The gaps take the first half of `counts` and the ties the second, which keeps untied scores in
-    half the cache. `cell_of_row`, which may be empty, gets 2k for gap k and 2k + 1 for its tie.
-    Rows that are set aside count at the last pad.
+    `first_cut` has each bucket's cut, or the next one. Where a bucket has several it has the last
+    pad, whose cells count the rows that are set aside. `cell_of_row` may be empty.
 
     Stops before `set_aside` can overflow, and returns the rows read, the keys set aside, and
     whether all their scores were finite.
     """
-    keys, offsets, indices, nearest = scratch
-    cuts, crowded = lookup.cuts, len(lookup.cuts) - 1
+    keys, offsets, nearest, _, cells = scratch
+    cuts, crowded = buckets.cuts, len(buckets.cuts) - 1
     first, last = cuts[0], cuts[crowded - N_PADS]
-    first_tie, n_set_aside = len(counts) // 2, 0
-    finite = True
+    n_set_aside, finite = 0, True
     for start in range(0, len(scores), BATCH):
         if n_set_aside + BATCH > len(set_aside):
             return start, n_set_aside, finite
         batch = scores[start : start + BATCH]
-        # Each look-up has a loop of its own, so that cache misses overlap and the rest vectorises.
+        finite &= _read_batch(batch, flip, first, last, keys, offsets)
         for row in range(len(batch)):
-            finite &= is_finite(batch[row])
-            keys[row] = key = ordinal(batch[row]) ^ flip
-            offsets[row] = distance(first, min(max(key, first), last))
-        for row in range(len(batch)):
-            indices[row] = lookup.first_cut[_bucket(offsets[row], lookup)]
+            cells[row] = first_cut[bucket_at(offsets[row], buckets)]
         for row in range(len(batch)):  # Rows beyond the cuts may be most, and are never crowded.
-            index = crowded - N_PADS if keys[row] > last else signed(indices[row])
-            indices[row] = 0 if keys[row] < first else index
+            index = crowded - N_PADS if keys[row] > last else signed(cells[row])
+            cells[row] = 0 if keys[row] < first else index
         for row in range(len(batch)):
-            nearest[row] = cuts[indices[row]]
-        for word in range(0, len(batch), 64):
-            marks = mask_bits(load(indices, word, 64) == crowded)
-            marks &= ~unsigned(0) >> unsigned(max(0, word + 64 - len(batch)))
-            while marks:
-                set_aside[unsigned(n_set_aside)] = keys[unsigned(word + trailing_zeros(marks))]
-                n_set_aside += 1
-                marks &= marks - unsigned(1)
-        for row in range(min(len(batch), len(cell_of_row))):
+            nearest[row] = cuts[cells[row]]
+        for row in range(0, len(batch), 64):
+            marks = mask_bits(load(cells, row, 64) == crowded)
+            n_set_aside = _set_aside(marks, row, len(batch), scratch, set_aside, n_set_aside)
+        for row in range(len(batch)):
             passed = (keys[row] >= nearest[row]) + (keys[row] > nearest[row])
-            cell_of_row[start + row] = 2 * signed(indices[row]) + passed
+            cells[row] = 2 * signed(cells[row]) + passed
         for row in range(len(batch)):
-            indices[row] += first_tie if keys[row] == nearest[row] else keys[row] > nearest[row]
-        for row in range(len(batch)):
-            counts[indices[row]] += 1
+            counts[cells[row]] += 1
+        for row in range(min(len(batch), len(cell_of_row))):
+            cell_of_row[start + row] = cells[row]
     return len(scores), n_set_aside, finite
 
 
 @kernel
-def add_running_counts(counts: Array, ahead: Out, ahead_or_tied: Out) -> None:
-    total, ties = 0, counts[len(counts) // 2 :]
-    for cut in range(len(ahead)):
-        total += counts[cut]
-        ahead[cut] += total
-        total += ties[cut]
-        ahead_or_tied[cut] += total
+def count_by_sieve(
+    scores: Array,
+    flip: int,
+    buckets: Buckets,
+    sieve: Array,
+    counts: Out,
+    cell_of_row: Out,
+    set_aside: Out,
+    scratch: Scratch,
+) -> tuple[int, int, bool]:
+    """The same with a table that is a tenth the size, where cuts are too many for the cache.
+
+    A row's cell is the number of occupied buckets ahead of it. Rows in such a bucket, ties among
+    them, are set aside, and count in the last cell. Each word of `sieve` has a bit for each of 32
+    buckets, and above those the number of bits in the words before it.
+    """
+    keys, places, _, words, cells = scratch
+    first, last, spare = buckets.cuts[0], buckets.cuts[-1 - N_PADS], len(counts) - 1
+    n_set_aside, finite = 0, True
+    for start in range(0, len(scores), BATCH):
+        if n_set_aside + BATCH > len(set_aside):
+            return start, n_set_aside, finite
+        batch = scores[start : start + BATCH]
+        finite &= _read_batch(batch, flip, first, last, keys, places)
+        for row in range(len(batch)):
+            places[row] = bucket = bucket_at(places[row], buckets)
+            words[row] = sieve[bucket >> unsigned(5)]
+        for row in range(0, len(batch), 64):
+            marks = unsigned(0)
+            for at in range(row, row + 64, _WIDTH):
+                key, word = load(keys, at, _WIDTH), load(words, at, _WIDTH)
+                # The row's own bit goes to the top, and those of later buckets fall off.
+                bits = cast(word, np.uint32) << (
+                    cast(load(places, at, _WIDTH), np.uint32) & 31 ^ 31
+                )
+                cell = where(key < first, 0, cast(word >> 32, np.uint32) + popcount(bits))
+                occupied = (bits >= 1 << 31) & (key >= first) & (key <= last)
+                store(cells, at, where(occupied, spare, cell))
+                marks |= mask_bits(occupied) << unsigned(at - row)
+            n_set_aside = _set_aside(marks, row, len(batch), scratch, set_aside, n_set_aside)
+        for row in range(len(batch)):
+            counts[cells[row]] += 1
+    return len(scores), n_set_aside, finite

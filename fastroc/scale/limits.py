@@ -3,6 +3,7 @@
 import os
 
 from fastroc.inputs.memory import machine_memory
+from fastroc.ranking.lookups import MOST_CUTS
 
 # Peaks of resident memory on two threads, with millions of distinct float64 scores and half of the
 # rows positive, rounded up.
@@ -26,7 +27,7 @@ def memory_budget() -> int:
 
 
 def most_positives() -> int:
-    return memory_budget() // _BYTES_PER_POSITIVE
+    return min(memory_budget() // _BYTES_PER_POSITIVE, MOST_CUTS)
 
 
 def too_many_positives(limit: int) -> ValueError:

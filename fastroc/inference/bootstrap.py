@@ -36,6 +36,8 @@ ROW_WORK = 2
 _WORK_PER_THREAD = 20_000
 _WORK_PER_TASK = 4_000_000  # Keeps the progress bar moving and Ctrl-C prompt.
 
+_NO_MARKS = np.empty(0, np.intp), np.empty(0, np.intp)
+
 Batches = tuple[int, int]
 
 
@@ -67,12 +69,11 @@ class Bootstrap:
             nothing = np.empty(0)
             none = Replicates(dict.fromkeys(ranking, nothing), Confusion(*[nothing] * 4))
             return [none] * len(models)
-        marks = [
-            _around(layout, model.called) for layout, model in zip(layouts, models, strict=True)
-        ]
-        drawn = self._draw(models, layouts, marks, ranking)
         if models[0].classes is None:
+            drawn = self._draw(models, layouts, _around(layouts[0], models[0].called), ranking)
             self._split_at_threshold(layouts[0], models[0].called[1], drawn[0])
+        else:
+            drawn = self._draw(models, layouts, _NO_MARKS, ranking)
         kept = slice(self.options.n_resamples)
         return [
             Replicates(
@@ -90,7 +91,7 @@ class Bootstrap:
         """What the running counts `tp` and `fp` of `model.counts` become, a row a replicate."""
         layout = table_layout(model.counts)
         marks = layout.positives.bounds.searchsorted(tp), layout.negatives.bounds.searchsorted(fp)
-        (out,) = self._draw([model], [layout], [marks], [])
+        (out,) = self._draw([model], [layout], marks, [])
         return out.tp[:, : self.options.n_resamples].T, out.fp[:, : self.options.n_resamples].T
 
     def multiplicities(self, strata: list[Cells], batches: Batches) -> Iterator[tuple[int, Array]]:
@@ -118,11 +119,9 @@ class Bootstrap:
         n_batches = self.n_batches
         work = n_batches * (batch_work + _WORK_PER_BATCH)
         n_threads = min(thread_count(self.n_jobs), 1 + work // _WORK_PER_THREAD)
-        n_tasks = min(n_batches - 1, n_threads * (1 + work // (n_threads * _WORK_PER_TASK)))
-        edges = [1 + task * (n_batches - 1) // max(n_tasks, 1) for task in range(n_tasks + 1)]
-        # The first batch compiles the kernels here, where Ctrl-C reaches and no bar is timing.
-        draw((0, 1))
-        with Progress("Resampling", n_batches - 1, self.show_progress) as progress:
+        n_tasks = min(n_batches, n_threads * (1 + work // (n_threads * _WORK_PER_TASK)))
+        edges = [task * n_batches // max(n_tasks, 1) for task in range(n_tasks + 1)]
+        with Progress("Resampling", n_batches, self.show_progress) as progress:
 
             def draw_and_report(task: int) -> None:
                 draw((edges[task], edges[task + 1]))
@@ -144,15 +143,16 @@ class Bootstrap:
         self,
         models: Sequence[Model],
         layouts: list[Layout],
-        marks: list[tuple[Array, Array]],
+        marks: tuple[Array, Array],
         metrics: list[RankingMetric],
     ) -> list[Outputs]:
         def rows(count: int) -> Array:
             return np.zeros((count, self.n_batches * BATCH))
 
+        tp, fp = marks
         outputs = [
             Outputs(rows(len(metrics)), rows(2), rows(2), tp, rows(len(tp)), fp, rows(len(fp)))
-            for tp, fp in marks
+            for _ in models
         ]
         if models[0].classes is None:
             self._draw_cells(layouts[0], models[0].counts.tp.dtype, metrics, outputs[0])
@@ -174,9 +174,9 @@ class Bootstrap:
             scratch = new_scratch(layout, len(metrics), dtype)
             resample_table(layout, sweeps, tables, seed, stratified, batches, scratch, out)
 
-        sizes = np.diff(layout.negatives.bounds)
-        n_large = int(np.count_nonzero(sizes > LARGEST_SIZE))
-        self.run(draw, len(layout.fp_cells) + len(sizes) + _LARGE_CELL_WORK * n_large)
+        n_cells, n_negative = len(layout.negatives.bounds), int(layout.negatives.bounds[-1])
+        most_large = min(n_cells, (n_negative - len(layout.negatives.owners)) // LARGEST_SIZE)
+        self.run(draw, len(layout.fp_cells) + n_cells + _LARGE_CELL_WORK * most_large)
 
     def _draw_rows(
         self,

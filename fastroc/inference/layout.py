@@ -6,7 +6,7 @@ import numpy as np
 
 from fastroc.kernels.multinomial import Cells, make_cells
 from fastroc.kernels.random import STREAM_WORDS
-from fastroc.kernels.resampling import Layout, Scratch, Sweeps
+from fastroc.kernels.resampling import Layout, Scratch, Sweeps, cut_negatives
 from fastroc.kernels.runtime import Array, address_of
 from fastroc.kernels.runtime.alignment import aligned
 from fastroc.kernels.sweep import BATCH, batch_sweep
@@ -18,19 +18,12 @@ BLOCK = 4096  # Rows of the table whose replicates fit a second-level cache.
 
 def table_layout(table: RankTable) -> Layout:
     n_cuts = len(table.cuts)
-    blocks = _blocks(n_cuts)
-    # The negatives' edges: 0, then fp_ahead and fp of each cut in turn, then all of them.
-    edges = np.zeros(2 * n_cuts + 2, np.int64)
-    edges[1:-1:2], edges[2:-1:2], edges[-1] = table.fp_ahead, table.fp, table.n_negative
-    ends_a_cell = np.append(True, edges[1:] > edges[:-1])
-    cells_before = np.cumsum(ends_a_cell) - 1
-    fp_blocks = np.append(cells_before[2 * blocks[:-1]], cells_before[-1])
-    slots = cells_before[1:-1] - np.repeat(fp_blocks[:-1], 2 * np.diff(blocks))
-    return Layout(
-        make_cells(table.tp.astype(np.int64), blocks),
-        make_cells(np.compress(ends_a_cell, edges), fp_blocks),
-        slots.astype(np.uint16).reshape(-1, 2),
-    )
+    rows = _blocks(n_cuts)
+    bounds, blocks = np.empty(2 * n_cuts + 2, np.int64), np.empty_like(rows)
+    fp_cells = np.empty((n_cuts, 2), np.uint16)
+    cut_negatives(table.fp_ahead, table.fp, int(table.n_negative), rows, bounds, blocks, fp_cells)
+    positives = make_cells(table.tp.astype(np.int64), rows)
+    return Layout(positives, make_cells(bounds[: blocks[-1] + 1], blocks), fp_cells)
 
 
 def single_units(n_units: int) -> Cells:
@@ -49,8 +42,8 @@ def new_scratch(layout: Layout, n_metrics: int, dtype: np.dtype[Any]) -> Scratch
 
 
 def block_counts(cells: Cells, dtype: np.dtype[Any]) -> Array:
-    """Room for a batch of counts for each slot of the largest block."""
-    return aligned((1 + int(np.diff(cells.blocks).max())) * BATCH, dtype)
+    """Room for a batch of counts for each slot of any block."""
+    return aligned((1 + min(int(cells.blocks[-1]), 2 * BLOCK + 1)) * BATCH, dtype)
 
 
 def compile_sweeps(metrics: list[RankingMetric], dtype: np.dtype[Any]) -> Sweeps:

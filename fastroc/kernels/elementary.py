@@ -15,8 +15,8 @@ _ROUNDER = 1.5 * 2.0**52
 _LOG_2 = math.log(2)
 # log 2 in two parts, the first so short that its multiples are exact.
 _LOG_2_HIGH, _LOG_2_LOW = 0.6931471803691238, 1.9082149292705877e-10
-_EXP_SERIES = tuple(1 / math.factorial(power) for power in range(13, 0, -1))
-_ATANH_SERIES = tuple(2 / power for power in range(21, 0, -2))
+_EXP_SERIES = tuple(1 / math.factorial(power) for power in range(14, 0, -1))
+_ATANH_SERIES = tuple(2 / power for power in range(19, 0, -2))
 _SINE_SERIES = tuple((-1) ** (power // 2) / math.factorial(power) for power in range(15, 0, -2))
 _SQRT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
 _ROUNDER_BITS = int(np.float64(_ROUNDER).view(np.int64))
@@ -30,9 +30,10 @@ def nearest_whole(x: Lanes) -> Lanes:
 
 @helper
 def _polynomial(x: Lanes, coefficients: tuple[float, ...]) -> Lanes:
-    total = multiply_add(x, coefficients[0], coefficients[1])
-    for coefficient in coefficients[2:]:
-        total = multiply_add(total, x, coefficient)
+    """Of an even number of coefficients, taken in pairs so that half as many steps wait in line."""
+    square, total = x * x, multiply_add(x, coefficients[0], coefficients[1])
+    for at in range(2, len(coefficients), 2):
+        total = multiply_add(total, square, multiply_add(x, coefficients[at], coefficients[at + 1]))
     return total
 
 

@@ -13,13 +13,14 @@ import numpy as np
 from fastroc.kernels.binomial import binomials
 from fastroc.kernels.poisson import LARGEST_SIZE, SLACKS, PoissonTables, draw_poisson
 from fastroc.kernels.random import next_word
-from fastroc.kernels.runtime import Array, helper
-from fastroc.kernels.runtime.lanes import load, signed, store, unsigned
+from fastroc.kernels.runtime import Array, Out, helper, kernel
+from fastroc.kernels.runtime.lanes import load, repeat, signed, store, unsigned
 from fastroc.kernels.sweep import BATCH
 
 # The Poisson sum aims this many standard deviations low: topping up is cheap, overshooting is not.
 _MARGIN = 2.3
 _FRACTION_BITS = 40
+_AHEAD = 16  # Owners are written this many at a time, and the next cell's overwrite the excess.
 
 
 class Cells(NamedTuple):
@@ -32,11 +33,24 @@ class Cells(NamedTuple):
 
 
 def make_cells(bounds: Array, blocks: Array) -> Cells:
-    sizes = np.diff(bounds)
-    pooled = np.where(sizes <= LARGEST_SIZE, sizes, 0)
-    slots = np.arange(1, len(bounds)) - np.repeat(blocks[:-1], np.diff(blocks))
-    pools = np.concatenate([[0], np.cumsum(pooled)])[blocks]
-    return Cells(bounds, blocks, pools, np.repeat(slots.astype(np.uint16), pooled))
+    most_pooled = min(int(bounds[-1]), LARGEST_SIZE * len(bounds))
+    pools, owners = np.empty(len(blocks), np.int64), np.empty(most_pooled + _AHEAD, np.uint16)
+    _pool_small_cells(bounds, blocks, pools, owners)
+    return Cells(bounds, blocks, pools, owners[: pools[-1]])
+
+
+@kernel
+def _pool_small_cells(bounds: Array, blocks: Array, pools: Out, owners: Out) -> None:
+    pools[0] = n_pooled = 0
+    for block in range(len(blocks) - 1):
+        for cell in range(blocks[block], blocks[block + 1]):
+            size = bounds[unsigned(cell + 1)] - bounds[unsigned(cell)]
+            if size <= LARGEST_SIZE:
+                slot = repeat(np.uint16(cell - blocks[block] + 1), _AHEAD)
+                for row in range(n_pooled, n_pooled + size, _AHEAD):
+                    store(owners, row, slot)
+                n_pooled += size
+        pools[block + 1] = n_pooled
 
 
 @helper

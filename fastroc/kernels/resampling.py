@@ -59,6 +59,23 @@ class ClassRows(NamedTuple):
     n_called: int  # How many are at or beyond the threshold.
 
 
+@kernel
+def cut_negatives(
+    fp_ahead: Array, fp: Array, n: int, rows: Array, bounds: Out, blocks: Out, fp_cells: Out
+) -> None:
+    """Make cells of the `n` negatives between and at a table's `rows`, which come in blocks."""
+    bounds[0] = blocks[0] = n_cells = edge = 0
+    for block in range(len(rows) - 1):
+        for row in range(unsigned(rows[block]), unsigned(rows[block + 1])):
+            for side, reached in enumerate((fp_ahead[row], fp[row])):
+                n_cells += reached > edge
+                bounds[unsigned(n_cells)] = edge = reached
+                fp_cells[row, side] = n_cells - blocks[block]
+        blocks[block + 1] = n_cells
+    blocks[-1] += n > edge
+    bounds[blocks[-1]] = n
+
+
 @helper
 def _n_cells(cells: Cells, block: int) -> int:
     return cells.blocks[block + 1] - cells.blocks[block]

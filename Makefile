@@ -3,7 +3,7 @@ ARGS ?=
 
 # Between them these run every kernel, which the last one checks.
 KERNEL_TESTS = $(patsubst %,tests/test_%.py,lanes rank_table binary_metrics ranking_averages \
-	classification containers thresholds sampling bootstrap groups choose_threshold \
+	classification containers thresholds sampling bootstrap bands groups choose_threshold \
 	chem_similarity hostile_input) tests/bounds_audit.py
 
 .PHONY: demo test test-bounds bench lint check-package

@@ -7,6 +7,7 @@ import pytest
 from sklearn import metrics as sk
 
 from fastroc import compare, evaluate, evaluate_targets
+from fastroc.kernels import heights
 from tests.test_bootstrap import binormal
 
 CURVES = ["roc", "pr", "enrichment"]
@@ -34,6 +35,27 @@ def test_a_large_samples_band_is_a_plain_bootstraps(curve, copies):
     band = getattr(result, curve).band()
     assert (np.abs(np.interp(x, band.x, band.low) - low) < 0.2 * (high - low)).all()
     assert (np.abs(np.interp(x, band.x, band.high) - high) < 0.2 * (high - low)).all()
+
+
+@pytest.mark.parametrize("kind", [heights.ROC, heights.PRECISION_RECALL, heights.ENRICHMENT])
+def test_heights_are_interpolated_along_each_path_and_its_added_rows(kind):
+    rng, x = np.random.default_rng(0), np.linspace(0, 1, 13)[kind == heights.PRECISION_RECALL :]
+    steps = rng.integers(3, size=(2, 8, 200)).astype(float)  # Many are flat, and end on the grid.
+    steps[:, 0], steps[:, 4] = 0, 1
+    added, found = rng.integers(2, size=(4, 200)).astype(float), np.empty((len(x), 200))
+    heights.read_heights(kind, *steps.cumsum(axis=1), added, x, found)
+    for path, ours in enumerate(found.T):
+        tp, fp = (
+            np.cumsum([0, first, *own[:, path], last])
+            for own, (first, last) in zip(steps, added[:, path].reshape(2, 2), strict=True)
+        )
+        if kind == heights.PRECISION_RECALL:
+            hits = x * tp[-1]
+            expected = hits / (hits + np.interp(hits - 1e-10, tp, fp))
+        else:
+            along = fp if kind == heights.ROC else tp + fp
+            expected = np.interp(x, along / along[-1], tp / tp[-1])
+        assert ours == pytest.approx(expected)
 
 
 def results():
@@ -77,3 +99,11 @@ def test_a_band_that_cannot_be_made_is_refused():
             result.roc.band()
     with pytest.raises(ValueError, match="confidence_level"):
         evaluate(y, s, **FEW).roc.band(95)
+
+
+def test_a_band_is_refused_if_no_resample_holds_both_classes():
+    options = {"metrics": "roc_auc", "n_resamples": 2, "stratify": False}
+    each = (evaluate([1, 1, 0, 0], [4, 2, 3, 1], random_state=k, **options) for k in range(2_000))
+    unlucky = next(result for result in each if result["roc_auc"].n_undefined == 2)
+    with pytest.raises(ValueError, match="hold both classes"):
+        unlucky.roc.band()

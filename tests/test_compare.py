@@ -174,6 +174,20 @@ def test_a_table_has_a_column_for_each_model(table):
     assert compare(y, table(scores), **QUICK).to_dict() == compare(y, scores, **QUICK).to_dict()
 
 
+def test_an_untested_difference_is_shown_as_the_tested_ones_are():
+    y, scores = sample()
+    found = compare(y, scores | {"c": scores["a"]}, metrics="roc_auc", method="delong")
+    assert found.difference("a", "c").method is None
+    lines = [line.split() for line in repr(found).splitlines()]
+    shown = [words[4] for words in lines if words[:1] == ["roc_auc"] and words[2] == "-"]
+    assert [len(value.partition(".")[2]) for value in shown] == [3, 3, 3]
+
+
+def test_an_unknown_option_is_named():
+    with pytest.raises(TypeError, match=r"compare has no option 'resamples'.*n_resamples"):
+        compare(*sample(), resamples=10)
+
+
 def test_one_model_is_an_evaluation():
     y, scores = sample()
     found = compare(y, {"model": scores["a"]}, **QUICK)

@@ -92,6 +92,13 @@ def test_estimators_share_the_splits_of_an_unseeded_splitter():
     assert found.difference("a", "b").pvalue == 1
 
 
+def test_one_fold_gives_no_test():
+    twins = {"a": GaussianNB(), "b": GaussianNB()}
+    found = cross_evaluate(twins, X, Y, ShuffleSplit(1, random_state=0)).difference("a", "b")
+    assert found.value == 0
+    assert np.isnan(found.pvalue)
+
+
 def test_a_fold_of_one_class_is_counted_and_in_no_mean():
     lone = np.flatnonzero(Y == 0)[:10]
     splits = [*KFold(3).split(X), (np.setdiff1d(np.arange(150), lone), lone)]

@@ -141,6 +141,25 @@ def test_a_mean_says_when_its_metric_is_undefined_on_a_target():
     assert found.mean("precision", "b").note is None
 
 
+def test_rounding_alone_is_no_difference():
+    y, by = np.tile([1, 0, 1, 1, 0, 1, 1], 30), np.repeat(np.arange(30), 7)
+    # The same pairs are in order under both, but their weights are summed in other orders.
+    a, b = np.tile([[7, 3, 6, 5, 2, 4, 1], [4, 3, 5, 6, 2, 7, 1]], 30)
+    weights = np.tile([0.1, 0.7, 0.3, 1.1, 0.9, 0.6, 1.3], 30) * (1 + by / 7)
+    found = evaluate_targets(y, {"a": a, "b": b}, by, sample_weight=weights, n_resamples=0)
+    assert any(each.difference("a", "b").value for each in found.values())
+    assert (found.difference("a", "b").pvalue, found.difference("a", "b").method) == (1, None)
+
+
+@pytest.mark.parametrize("n_methods", [1, 2])
+def test_many_small_targets_do_not_depend_on_the_threads(n_methods, monkeypatch):
+    monkeypatch.setattr("fastroc.inference.targets.judging.thread_count", lambda n_jobs: n_jobs)
+    y, scores, by = stacked(2_000, 70)
+    methods = dict(enumerate(scores[:n_methods]))
+    alone, shared = (evaluate_targets(y & (by != 9), methods, by, n_jobs=n) for n in (1, 2))
+    assert alone.to_dict() == shared.to_dict()
+
+
 def test_one_target_gives_no_test():
     y, (s, _), by = stacked(n_targets=1)
     found = evaluate_targets(y, {"a": s, "b": s}, by, **QUICK)

@@ -1,14 +1,16 @@
 """The curves of an evaluation, and their confidence bands."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from fastroc.inference.intervals import quantile
 from fastroc.inference.model import Model, model_of_table
 from fastroc.inputs.options import check_flag, check_fraction
+from fastroc.kernels.heights import ENRICHMENT, PRECISION_RECALL, ROC, read_heights
 from fastroc.kernels.runtime import Array
 from fastroc.ranking.corners import Ranking
 from fastroc.ranking.distribution import Distribution
@@ -20,9 +22,6 @@ _MOST_RESAMPLES = 10_000
 _MARKED_ROWS = 100  # From each end of the table geometrically, and as many evenly.
 _LONG_TABLE = 5_000  # Past this, the counts between marked rows are drawn as one.
 _UNSEEN = 0.7  # The part of one more row that each side of a band allows for; see unseen.py.
-
-# From running counts along a curve, and a grid of x, to its height at each.
-Reader = Callable[[Array, Array, Array], Array]
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,12 +50,12 @@ class Curve:
     x: Array
     y: Array
     thresholds: Array
-    _reader: Reader = field(repr=False)
+    _kind: int = field(repr=False)
     _source: "Curves" = field(repr=False)
 
     def band(self, confidence_level: float | None = None, *, simultaneous: bool = False) -> Band:
         """The confidence band, resampled as the result's intervals were."""
-        return self._source.band(self._reader, confidence_level, simultaneous)
+        return self._source.band(self._kind, confidence_level, simultaneous)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,49 +66,50 @@ class Curves:
     negatives: Distribution  # A bounded sample, for plots over the scores.
 
     def roc(self) -> Curve:
-        return Curve(*self.ranking.roc(), _tpr_at, self)
+        return Curve(*self.ranking.roc(), ROC, self)
 
     def precision_recall(self) -> Curve:
-        return Curve(*self.ranking.precision_recall(), _precision_at, self)
+        return Curve(*self.ranking.precision_recall(), PRECISION_RECALL, self)
 
     def enrichment(self) -> Curve:
-        return Curve(*self.ranking.enrichment(), _found_at, self)
+        return Curve(*self.ranking.enrichment(), ENRICHMENT, self)
 
     @property
     def has_bands(self) -> bool:
-        return self.bootstrap.options.n_resamples > 1 and all(
-            s.n_units > 1 for s in self.model.sizes
-        )
+        return self.bootstrap.options.n_resamples > 1 and self.model.shows_variation
 
-    def band(self, read: Reader, confidence_level: float | None, simultaneous: bool) -> Band:
+    def band(self, kind: int, confidence_level: float | None, simultaneous: bool) -> Band:
         options = self.bootstrap.options
         level = options.confidence_level if confidence_level is None else confidence_level
         check_fraction("confidence_level", level)
         check_flag("simultaneous", simultaneous)
-        if not self.has_bands:
+        if not (self.has_bands and (n_paths := self._paths[0].shape[1])):
             raise ValueError(
-                "A band needs resamples, and two or more rows or groups in each class."
+                "A band needs resamples that hold both classes, and two or more rows or groups in "
+                "each class."
             )
-        x, (tp, fp) = self._grid(read), self._paths
-        rng = np.random.default_rng(options.seed)
+        x, rng = self._grid(kind), np.random.default_rng(options.seed)
         weights = np.array([[size.unit_weight] for size in self.model.sizes])
-        positive, negative = (rng.gamma(_UNSEEN, size=(2, len(tp))) * weights)[..., None]
+        positive, negative = rng.gamma(_UNSEEN, size=(2, n_paths)) * weights
+        none = np.zeros(n_paths)
 
-        def heights(tp: Array, fp: Array) -> Array:
-            return np.array([read(*path, x) for path in zip(tp, fp, strict=True)])
+        def ordered_heights(*added: Array) -> Array:
+            return np.sort(_heights(kind, *self._paths, x, np.array(added)))
 
-        # The worst unseen rows are a negative ranked first and a positive ranked last.
-        worst = heights(_then(_first(tp, 0), positive), _then(_first(fp, negative), 0))
-        best = heights(_then(_first(tp, positive), 0), _then(_first(fp, 0), negative))
-        tail = _simultaneous_tail(heights(tp, fp), level) if simultaneous else (1 - level) / 2
-        low, high = np.quantile(worst, tail, axis=0), np.quantile(best, 1 - tail, axis=0)
+        tail = (1 - level) / 2
+        if simultaneous:
+            tail = min(tail, _simultaneous_tail(_heights(kind, *self._paths, x), level))
+        # The worst unseen rows are a positive ranked last and a negative ranked first.
+        low = quantile(ordered_heights(none, positive, negative, none), tail)
+        high = quantile(ordered_heights(positive, none, none, negative), 1 - tail)
         tp, fp, _ = self.ranking.corners()
-        y, kind = read(tp, fp, x), "simultaneous" if simultaneous else "pointwise"
-        return Band(x, np.minimum(low, y), np.maximum(high, y), kind, float(level))
+        y = _heights(kind, tp[:, None], fp[:, None], x)[:, 0]
+        called = "simultaneous" if simultaneous else "pointwise"
+        return Band(x, np.minimum(low, y), np.maximum(high, y), called, float(level))
 
-    def _grid(self, read: Reader) -> Array:
+    def _grid(self, kind: int) -> Array:
         even = np.linspace(0, 1, 101)
-        if read is _precision_at:
+        if kind == PRECISION_RECALL:
             return even[1:]
         # Dense near zero too, for a logarithmic axis.
         n = self.model.counts.n_positive + self.model.counts.n_negative
@@ -118,7 +118,7 @@ class Curves:
 
     @cached_property
     def _paths(self) -> tuple[Array, Array]:
-        """Running counts along each replicate's curve, through a bounded number of its corners."""
+        """Running counts through a bounded number of each replicate's corners, a column each."""
         table = self.model.counts
         last = len(table.cuts) - 1
         from_an_end = np.geomspace(1, last + 1, _MARKED_ROWS) - 1
@@ -134,35 +134,23 @@ class Curves:
             model, np.r_[0, tp, table.n_positive], np.r_[0, fp, table.n_negative]
         )
         both_classes = (tp[:, -1] > 0) & (fp[:, -1] > 0)
-        return tp[both_classes], fp[both_classes]
+        return tp.T.compress(both_classes, axis=1), fp.T.compress(both_classes, axis=1)
 
 
-def _first(paths: Array, weight: Array | int) -> Array:
-    return np.hstack([paths[:, :1], paths + weight])
-
-
-def _then(paths: Array, weight: Array | int) -> Array:
-    return np.hstack([paths, paths[:, -1:] + weight])
+def _heights(kind: int, tp: Array, fp: Array, x: Array, added: Array | None = None) -> Array:
+    heights = np.empty((len(x), tp.shape[1]))
+    added = np.zeros((4, tp.shape[1])) if added is None else added
+    read_heights(kind, np.ascontiguousarray(tp), np.ascontiguousarray(fp), added, x, heights)
+    return heights
 
 
 def _simultaneous_tail(heights: Array, level: float) -> float:
     """The pointwise tail whose band holds the share `level` of the replicates whole."""
-    ordered = np.sort(heights, axis=0).T
-    at_or_below = [o.searchsorted(h, "right") for o, h in zip(ordered, heights.T, strict=True)]
-    below = [o.searchsorted(h, "left") for o, h in zip(ordered, heights.T, strict=True)]
-    depth = np.minimum(at_or_below, len(heights) - np.array(below)).min(axis=0)
-    return min(float(np.quantile(depth - 1, 1 - level)) / len(heights), (1 - level) / 2)
-
-
-def _tpr_at(tp: Array, fp: Array, fpr: Array) -> Array:
-    return np.interp(fpr, fp / fp[-1], tp) / tp[-1]
-
-
-def _found_at(tp: Array, fp: Array, screened: Array) -> Array:
-    return np.interp(screened, (tp + fp) / (tp[-1] + fp[-1]), tp) / tp[-1]
-
-
-def _precision_at(tp: Array, fp: Array, recall: Array) -> Array:
-    # A hair short of each recall, to read the point where the curve first gets there.
-    found = recall * tp[-1]
-    return found / (found + np.interp(found * (1 - 1e-12), tp, fp))
+    n_paths = heights.shape[1]
+    depth = np.full(n_paths, n_paths)  # The fewest replicates at or beyond each one, at any x.
+    for at_x in heights:
+        order = at_x.argsort()
+        ordered = at_x[order]
+        at_or_below, below = ordered.searchsorted(ordered, "right"), ordered.searchsorted(ordered)
+        depth[order] = np.minimum(depth[order], np.minimum(at_or_below, n_paths - below))
+    return float(quantile(np.sort(depth - 1), 1 - level)) / n_paths

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from fastroc.inference.model import Model
 from fastroc.inputs.arrays import ArrayLike, as_plain
 from fastroc.inputs.cases import Cases, Column, check_judgeable, read_complete_cases
 from fastroc.kernels.runtime import Array, run_tasks
@@ -39,7 +40,7 @@ class DelongTest:
     note: str | None = None
 
 
-def placements(table: RankTable) -> tuple[Array, Array]:
+def _placements(table: RankTable) -> tuple[Array, Array]:
     """Of each cell of the positives, then of the negatives, as in `RankTable.cell_sizes`."""
     behind = 1 - np.add(table.fp_ahead, table.fp, dtype=float) / (2 * table.n_negative)
     ahead = np.empty(2 * len(table.cuts) + 1)
@@ -66,11 +67,24 @@ def covariance(models: list[Cases], n_jobs: int | None = None) -> tuple[Array, A
         classes = ordered_classes(labels, models[index].scores, threads)
         table = sorting.rank_table(classes[0].keys, classes[1].keys, threads)
         aucs[index] = ROC_AUC.of(table)
-        for positive, side, values in zip((True, False), classes, _centred(table), strict=True):
-            centred[index, side.rows] = np.repeat(values, table.cell_sizes(positive))
+        _place(table, [side.rows for side in classes], centred[index])
 
     run_tasks(place, range(len(models)), n_threads)
     return aucs, centred @ centred.T
+
+
+def covariance_of_ranked(models: list[Model]) -> Array:
+    """The same matrix, for models whose rows are in order already, each as a unit."""
+    centred = np.zeros((len(models), models[0].n_units))
+    for model, by_row in zip(models, centred, strict=True):
+        _place(model.table, [side.units for side in model.rows], by_row)
+    return centred @ centred.T
+
+
+def _place(table: RankTable, ranked_rows: list[Array], by_row: Array) -> None:
+    """Give each class's rows, which are listed best first, their `_centred` placements."""
+    for positive, rows, values in zip((True, False), ranked_rows, _centred(table), strict=True):
+        by_row[rows] = np.repeat(values, table.cell_sizes(positive))
 
 
 def covariance_in_chunks(
@@ -104,11 +118,11 @@ class _Products:
 
 
 def _centred(table: RankTable) -> list[Array]:
-    """`placements`, scaled so that their products over the rows add up to covariances."""
+    """`_placements`, scaled so that their products over the rows add up to covariances."""
     auc, sizes = ROC_AUC.of(table), (table.n_positive, table.n_negative)
     return [
         (values - auc) / (math.sqrt(n * (n - 1)) or math.nan)
-        for values, n in zip(placements(table), sizes, strict=True)
+        for values, n in zip(_placements(table), sizes, strict=True)
     ]
 
 
@@ -143,6 +157,13 @@ def delong_test(
         check_judgeable([each.cases for each in tabulated], columns)
         return joint_test(*covariance_in_chunks(source, counter, tabulated))
     return joint_test(*covariance(read_complete_cases(y_true, columns, None, pos_label)))
+
+
+def error_of_difference(covariances: Array, first: int, second: int) -> float:
+    """0 where the two models rank alike, whatever rounding leaves."""
+    alone = covariances[first, first] + covariances[second, second]
+    spread = alone - 2 * covariances[first, second]
+    return 0.0 if spread <= _NEGLIGIBLE * alone else math.sqrt(spread)
 
 
 def joint_test(aucs: Array, covariances: Array) -> DelongTest:

@@ -4,12 +4,14 @@ import itertools
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from fastroc.inference import display, intervals
-from fastroc.inference.results import Estimate, strict
+from fastroc.inference.estimation import Spread
+from fastroc.inference.results import Result, strict
 from fastroc.inputs.errors import listing
 from fastroc.ranking.metric import Metric
 from fastroc.ranking.names import parse
@@ -45,46 +47,65 @@ class Difference:
         return f"{self.a} - {self.b}, {self.metric}: {numbers}"
 
 
+class Compared(Result):
+    """A result that holds a difference for each metric and pair of models."""
+
+    if TYPE_CHECKING:
+
+        @property
+        def differences(self) -> list[Difference]: ...
+
+    def difference(self, a: str, b: str, metric: str = "roc_auc") -> Difference:
+        """Model `a`'s metric minus model `b`'s."""
+        name, known = parse(metric).name, self._by_pair
+        if found := known.get((name, str(a), str(b))):
+            return found
+        if found := known.get((name, str(b), str(a))):
+            return found.reversed()
+        models = dict.fromkeys(model for _, *pair in known for model in pair)
+        raise KeyError(
+            f"No difference between {a!r} and {b!r} in {metric!r}. The models are "
+            f"{listing(models) or 'fewer than two'}, and the metrics "
+            f"{listing(dict.fromkeys(key[0] for key in known))}."
+        )
+
+    @cached_property
+    def _by_pair(self) -> dict[tuple[str, str, str], Difference]:
+        return {(found.metric, found.a, found.b): found for found in self.differences}
+
+
 def all_pairs(
     names: list[str], metrics: Iterable[Metric], test: Callable[[str, str, Metric], Difference]
 ) -> list[Difference]:
-    found = []
-    for metric in metrics:
-        found += _with_holm([test(a, b, metric) for a, b in itertools.combinations(names, 2)])
-    return found
+    """Metric by metric, each being one family for Holm's adjustment."""
+    if not (pairs := list(itertools.combinations(names, 2))):
+        return []
+    return [d for metric in metrics for d in _with_holm([test(a, b, metric) for a, b in pairs])]
+
+
+def between(
+    a: str, b: str, metric: Metric, gap: Spread, note: str | None, **test: Any
+) -> Difference:
+    """`test` has those of the `Difference`'s other fields that are known."""
+    value, error = gap.value, gap.standard_error
+    return Difference(
+        a=a, b=b, metric=metric.name, value=value, standard_error=error, note=note, **test
+    )
 
 
 def t_test(
-    bare: Difference, error: float, df: float, level: float, metric: Metric, method: str = "t"
-) -> Difference:
-    """`bare` with the interval and the p-value that this standard error gives."""
+    value: float, error: float, df: float, level: float, metric: Metric, method: str = "t"
+) -> dict[str, Any]:
+    """The interval and the p-value that this standard error gives a difference."""
     span = metric.bounds[1] - metric.bounds[0]
-    low, high = intervals.around(bare.value, intervals.t_quantile(level, df) * error, (-span, span))
-    pvalue = intervals.two_sided_pvalue(bare.value / error, df)
-    return replace(bare, low=low, high=high, pvalue=pvalue, method=method)
+    low, high = intervals.around(value, intervals.t_quantile(level, df) * error, (-span, span))
+    pvalue = intervals.two_sided_pvalue(value / error, df)
+    return {"low": low, "high": high, "pvalue": pvalue, "method": method}
 
 
-def without_spread(bare: Difference, note: str) -> Difference:
+def without_spread(value: float) -> dict[str, Any]:
     """Where nothing varies, no difference has p = 1, and any other cannot be tested."""
-    return replace(bare, pvalue=1.0 if bare.value == 0 else math.nan, note=note)
-
-
-def unpack(estimate: Estimate, a: str, b: str, metric: Metric) -> Difference:
-    value, error = estimate.value, estimate.standard_error
-    return Difference(a=a, b=b, metric=metric.name, value=value, standard_error=error)
-
-
-def find(differences: list[Difference], a: object, b: object, metric: str) -> Difference:
-    name, pair = parse(metric).name, (str(a), str(b))
-    for found in differences:
-        if found.metric == name and pair in [(found.a, found.b), (found.b, found.a)]:
-            return found if found.a == pair[0] else found.reversed()
-    models = dict.fromkeys(model for found in differences for model in (found.a, found.b))
-    raise KeyError(
-        f"No difference between {a!r} and {b!r} in {metric!r}. The models are "
-        f"{listing(models) or 'fewer than two'}, and the metrics "
-        f"{listing(dict.fromkeys(found.metric for found in differences))}."
-    )
+    return {"pvalue": 1.0 if abs(value) < intervals.ROUNDING else math.nan}
 
 
 def _with_holm(family: list[Difference]) -> list[Difference]:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from fastroc.inference.differences import Difference
     from fastroc.inference.options import Resampling
-    from fastroc.inference.results import Estimate, Evaluation
+    from fastroc.inference.results import Estimate, OfRows
 
 _LINE, _WIDEST_TABLE = 88, 120
 _USUAL_DIGITS, _MOST_DIGITS = 3, 8
@@ -43,12 +43,30 @@ def differences_table(found: "list[Difference]", options: "Resampling", paired: 
         return []
     header = ["metric", "models", "difference", interval_heading(options), "p", "p (Holm)"]
     width = 6 if len({(each.a, each.b) for each in found}) > 1 else 5  # One pair needs no Holm.
+    # A difference without a test is shown as the numbers around it are.
+    usual = _USUAL_DIGITS if options.n_resamples else None
+    digits = max((_digits_for(each) for each in found if each.method), default=usual)
     rows = [
-        [d.metric, f"{d.a} - {d.b}", *numbers(d), *map(pvalue_text, (d.pvalue, d.pvalue_adjusted))]
+        [
+            d.metric,
+            f"{d.a} - {d.b}",
+            *numbers(d, digits),
+            *map(pvalue_text, (d.pvalue, d.pvalue_adjusted)),
+        ]
         for d in found
     ]
     table = Table(header[:width], [row[:width] for row in rows], 2)
     return [f"Differences, paired {paired}:", table.without_blank_columns()]
+
+
+def confusion_table(cells: list[str]) -> Table:
+    tn, fp, fn, tp = cells
+    header = ["actual", "called negative", "called positive"]
+    return Table(header, [["negative", tn, fp], ["positive", fn, tp]])
+
+
+def count(rows: float, weighted: bool) -> str:
+    return format(rows, ",.5g" if weighted and rows < 1e4 else ",.0f")
 
 
 def named(found: "list[Difference]") -> "list[tuple[str, Difference]]":
@@ -79,17 +97,24 @@ def interval_heading(options: "Resampling") -> str:
     return f"{100 * options.confidence_level:.10g}% interval"
 
 
-def numbers(estimate: "Estimate | Difference") -> tuple[str, str]:
-    """The value and the interval, to enough places that its ends differ from the value."""
+def numbers(estimate: "Estimate | Difference", bare_digits: int | None = None) -> tuple[str, str]:
+    """The value and the interval. A value without one gets `bare_digits` places, if given."""
     if math.isnan(estimate.value):
         return "undefined", ""
+    if estimate.method is None and bare_digits is not None:
+        return f"{estimate.value:z.{bare_digits}f}", ""
     if estimate.method is None:
         return format(estimate.value, ".4g" if 0 < abs(estimate.value) < 0.01 else ".4f"), ""
-    needed = math.ceil(-math.log10((estimate.high - estimate.low) / 5 or 1))
-    size = max(estimate.high, -estimate.low)
-    digits = min(max(needed, _USUAL_DIGITS - (size > 1) - (size >= 10)), _MOST_DIGITS)
+    digits = _digits_for(estimate)
     value, low, high = (f"{x:z.{digits}f}" for x in (estimate.value, estimate.low, estimate.high))
     return value, f"{low} to {high}"
+
+
+def _digits_for(estimate: "Estimate | Difference") -> int:
+    """Enough places that the interval's ends differ from the value."""
+    needed = math.ceil(-math.log10((estimate.high - estimate.low) / 5 or 1))
+    size = max(estimate.high, -estimate.low)
+    return min(max(needed, _USUAL_DIGITS - (size > 1) - (size >= 10)), _MOST_DIGITS)
 
 
 def brief(estimate: "Estimate | Difference") -> str:
@@ -106,7 +131,7 @@ def pvalue_text(pvalue: float) -> str:
     return "" if math.isnan(pvalue) else "< 1e-15" if pvalue < 1e-15 else f"{pvalue:.2g}"
 
 
-def rows_used(result: "Evaluation") -> str:
+def rows_used(result: "OfRows") -> str:
     text = (
         f"{result.n:,} {'weighted ' * result.weighted}rows, {result.n_positive:,} positive "
         f"({100 * result.n_positive / max(result.n, 1):.3g}%, label {result.pos_label!r})."
@@ -117,16 +142,16 @@ def rows_used(result: "Evaluation") -> str:
     return text
 
 
-def direction(result: "Evaluation") -> str:
+def direction(result: "OfRows") -> str:
     return f"{'higher' if result.greater_is_better else 'lower'} scores rank first"
 
 
-def ranking_rule(result: "Evaluation") -> str:
+def ranking_rule(result: "OfRows") -> str:
     last = f", and {result.n_ranked_last:,} without a score rank last, tied"
     return direction(result) + (last if result.n_ranked_last else "")
 
 
-def threshold_rule(result: "Evaluation") -> str:
+def threshold_rule(result: "OfRows") -> str:
     return f"score {'>=' if result.greater_is_better else '<='} {result.threshold!s}"
 
 

@@ -1,7 +1,9 @@
 """The formulas of confidence intervals."""
 
+import functools
 import math
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 
@@ -10,35 +12,48 @@ from fastroc.kernels.runtime import Array
 Interval = tuple[float, float]
 
 _NORMAL = NormalDist()
-_SAME = 1e-12  # Estimate and replicates sum their terms in different orders.
+ROUNDING = 1e-12  # Equal values differ by less, though their terms are summed in other orders.
 
 
 def normal_quantile(confidence_level: float) -> float:
     return _NORMAL.inv_cdf((1 + confidence_level) / 2)
 
 
+@functools.lru_cache
 def t_quantile(confidence_level: float, degrees_of_freedom: float) -> float:
     from scipy.special import stdtrit
 
     return float(stdtrit(degrees_of_freedom, (1 + confidence_level) / 2))
 
 
+def quantile(ordered: Array, level: float) -> Any:
+    """Along the last axis, which is sorted. With the sort, this is far quicker than NumPy's."""
+    last = ordered.shape[-1] - 1
+    below, fraction = divmod(level * last, 1)
+    lower, upper = ordered[..., int(below)], ordered[..., min(int(below) + 1, last)]
+    return lower + (upper - lower) * fraction
+
+
 def percentile(replicates: Array, confidence_level: float) -> Interval:
-    low, high = np.quantile(replicates, [(1 - confidence_level) / 2, (1 + confidence_level) / 2])
-    return float(low), float(high)
+    return _between(replicates, (1 - confidence_level) / 2, (1 + confidence_level) / 2)
+
+
+def _between(replicates: Array, low_level: float, high_level: float) -> Interval:
+    ordered = np.sort(replicates)
+    return float(quantile(ordered, low_level)), float(quantile(ordered, high_level))
 
 
 def bca(value: float, replicates: Array, acceleration: float, confidence_level: float) -> Interval:
     """Efron's bias-corrected and accelerated interval; NaN where its correction breaks down."""
-    below = (np.mean(replicates < value - _SAME) + np.mean(replicates <= value + _SAME)) / 2
+    n_below = np.count_nonzero(replicates < value - ROUNDING)
+    below = (n_below + np.count_nonzero(replicates <= value + ROUNDING)) / (2 * len(replicates))
     if not 0 < below < 1:
         return math.nan, math.nan
     bias, z = _NORMAL.inv_cdf(below), normal_quantile(confidence_level)
     if max(acceleration * (bias - z), acceleration * (bias + z)) >= 1:
         return math.nan, math.nan
     levels = [_NORMAL.cdf(bias + end / (1 - acceleration * end)) for end in (bias - z, bias + z)]
-    low, high = np.quantile(replicates, levels)
-    return float(low), float(high)
+    return _between(replicates, *levels)
 
 
 def beta_quantile(mean: float, variance: float, level: float) -> float:

@@ -19,20 +19,16 @@ _SLIGHT = 1e-6  # Of a class's weight: small enough for a derivative, large enou
 def acceleration(model: Model, metric: Metric, stratified: bool) -> float:
     """A sixth of the skewness of the units' influence on the metric; 0 where they have none."""
     if model.classes is not None:
-        return _of_units(_unit_influence(model, metric), model, stratified)
+        return acceleration_of_units(unit_influence(model, metric), model, stratified)
     classes = [_cell_influence(model, metric, positive) for positive in (True, False)]
     together = [tuple(map(np.concatenate, zip(*classes, strict=True)))]
     return _from_influence(classes if stratified else together)
 
 
-def paired_acceleration(first: Model, second: Model, metric: Metric, stratified: bool) -> float:
-    """The same for the difference between two models with the same units."""
-    influence = _unit_influence(first, metric) - _unit_influence(second, metric)
-    return _of_units(influence, first, stratified)
-
-
-def _of_units(influence: Array, model: Model, stratified: bool) -> float:
-    strata = np.split(influence, [int(model.counts.n_positive)] if stratified else [])
+def acceleration_of_units(influence: Array, model: Model, stratified: bool) -> float:
+    """The same from each unit's influence, which may be on the difference between two models."""
+    n_positive = int(model.counts.n_positive)
+    strata = [influence[:n_positive], influence[n_positive:]] if stratified else [influence]
     return _from_influence([(stratum, np.ones(len(stratum))) for stratum in strata])
 
 
@@ -41,11 +37,11 @@ def _from_influence(strata: Sequence[tuple[Array, ...]]) -> float:
     for influence, n_units in strata:
         size = n_units.sum()
         pieces = _pieces(len(influence))
-        mean = sum(np.sum(influence[rows] * n_units[rows]) for rows in pieces) / size
+        mean = sum((influence[rows] * n_units[rows]).sum() for rows in pieces) / size
         for rows in pieces:
-            centred = (influence[rows] - mean) * (size - 1) / size
-            second += np.sum(n_units[rows] * centred**2)
-            third += np.sum(n_units[rows] * centred**2 * centred)
+            centred = (influence[rows] - mean) * ((size - 1) / size)
+            squares = n_units[rows] * centred**2
+            second, third = second + squares.sum(), third + (squares * centred).sum()
     return float(third / (6 * second**1.5)) if second > 1e-28 else 0.0
 
 
@@ -54,11 +50,10 @@ def _pieces(n: int) -> list[slice]:
     return [slice(*span) for span in spans(n, 1, _ROWS_IN_CACHE)]
 
 
-def _unit_influence(model: Model, metric: Metric) -> Array:
+def unit_influence(model: Model, metric: Metric) -> Array:
     """A group's influence is taken to be the sum of its rows'."""
-    assert model.classes is not None
-    units = np.concatenate([rows.units for rows in model.classes])
-    weights = np.concatenate([rows.weights for rows in model.classes])
+    units = np.concatenate([rows.units for rows in model.rows])
+    weights = np.concatenate([rows.weights for rows in model.rows])
     by_row = np.concatenate([np.repeat(*_cell_influence(model, metric, p)) for p in (True, False)])
     # What every row shares, such as moving an EF's cut, would otherwise grow with a group's size.
     by_row -= np.average(by_row, weights=weights)
@@ -80,8 +75,10 @@ def _cell_influence(model: Model, metric: Metric, positive: bool) -> tuple[Array
         else:
             changed = _confusion_with_added(model.confusion, metric, positive, amount)
             size = model.counts.n_positive if positive else model.counts.n_negative
-            n_rows = np.diff([0, model.called[not positive], size])
-    return np.nan_to_num((changed - model.value(metric)) / amount, posinf=0, neginf=0), n_rows
+            n_rows = np.array([called := model.called[not positive], size - called])
+    influence = (changed - model.value(metric)) / amount
+    influence[~np.isfinite(influence)] = 0
+    return influence, n_rows
 
 
 def with_added(table: RankTable, metric: RankingMetric, positive: bool, amount: float) -> Array:

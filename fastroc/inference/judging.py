@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from fastroc.inference.curves import Curves
 from fastroc.inference.estimation import Estimator
 from fastroc.inference.model import Model, Units, group_units, rank_model, row_units
 from fastroc.inference.options import Options, Resampling
-from fastroc.inference.results import Estimate, Evaluation
+from fastroc.inference.results import Estimate, Evaluation, account_of
 from fastroc.inputs.arrays import ArrayLike
 from fastroc.inputs.cases import Cases, Column
 from fastroc.inputs.errors import listing
@@ -33,12 +33,10 @@ class Entrant(NamedTuple):
     threshold: Any
 
 
-@dataclass(frozen=True)
-class Judged:
+class Judged(NamedTuple):
     """An evaluation, with what a comparison needs beside it."""
 
     evaluation: Evaluation
-    cases: Cases
     estimator: Estimator | None  # None where a class is absent.
 
 
@@ -73,40 +71,55 @@ def named_models(scores: Any, argument: str) -> Mapping[Any, ArrayLike]:
     return models
 
 
+class Trial:
+    """Models that are ranked, each on its rows, and will share each draw of the units."""
+
+    def __init__(
+        self,
+        models: list[Entrant],
+        rows: list[Cases],
+        units: Sequence[Units | None],
+        resampling: Resampling,
+        options: Options,
+    ) -> None:
+        options.check_room(len(rows))
+        self._entered, self._options = list(zip(models, rows, strict=True)), options
+        self._bootstrap = Bootstrap(resampling, options.n_jobs, options.progress)
+        self._ranked = {
+            index: rank_model(cases, model.threshold, options.n_jobs, units[index])
+            for index, (model, cases) in enumerate(self._entered)
+            if cases.has_both_classes
+        }
+
+    @classmethod
+    def on_shared_rows(cls, models: list[Entrant], rows: list[Cases], options: Options) -> "Trial":
+        cases, units = rows[0], None
+        if options.groups is not None:
+            units = group_units(options.groups, cases)
+        elif len(rows) > 1 and cases.has_both_classes and options.pairs_rows:
+            units = row_units(cases.labels)
+        return cls(models, rows, [units] * len(rows), resampling_of(cases, units, options), options)
+
+    def draw(self) -> list[Replicates]:
+        return self._bootstrap.replicates([*self._ranked.values()], self._options.chosen)
+
+    def judge(self, drawn: list[Replicates]) -> list[Judged]:
+        replicates = dict(zip(self._ranked, drawn, strict=True))
+        return [
+            judged(*entered, self._ranked.get(i), replicates.get(i), self._bootstrap, self._options)
+            for i, entered in enumerate(self._entered)
+        ]
+
+
 def judge_together(models: list[Entrant], rows: list[Cases], options: Options) -> list[Judged]:
     """Judge models that share their rows, on the same resamples."""
-    cases, units = rows[0], None
-    if options.groups is not None:
-        units = group_units(options.groups, cases)
-    elif len(rows) > 1 and cases.has_both_classes:
-        units = row_units(cases.labels)
+    trial = Trial.on_shared_rows(models, rows, options)
+    return trial.judge(trial.draw())
+
+
+def resampling_of(cases: Cases, units: Units | None, options: Options) -> Resampling:
     smaller_class = min(cases.labels.n_positive, cases.labels.n - cases.labels.n_positive)
-    resampling = options.resampling(
-        smaller_class, units.total if units and units.are_groups else None
-    )
-    return judge(models, rows, [units] * len(rows), resampling, options)
-
-
-def judge(
-    models: list[Entrant],
-    rows: list[Cases],
-    units: Sequence[Units | None],
-    resampling: Resampling,
-    options: Options,
-) -> list[Judged]:
-    """Judge each model on its rows, all in one draw of the units."""
-    options.check_room(len(rows))
-    ranked = {
-        index: rank_model(cases, models[index].threshold, options.n_jobs, units[index])
-        for index, cases in enumerate(rows)
-        if cases.has_both_classes
-    }
-    bootstrap = Bootstrap(resampling, options.n_jobs, options.progress)
-    drawn = dict(zip(ranked, bootstrap.replicates([*ranked.values()], options.chosen), strict=True))
-    return [
-        judged(model, cases, ranked.get(index), drawn.get(index), bootstrap, options)
-        for index, (model, cases) in enumerate(zip(models, rows, strict=True))
-    ]
+    return options.resampling(smaller_class, units.total if units and units.are_groups else None)
 
 
 def judged(
@@ -136,21 +149,13 @@ def judged(
     evaluation = Evaluation(
         name=entrant.name,
         metrics=estimates,
-        n=cases.labels.n,
-        n_positive=cases.labels.n_positive,
-        omitted=cases.omitted,
-        n_omitted_positive=cases.n_omitted_positive,
-        n_ranked_last=cases.n_ranked_last,
-        pos_label=cases.pos_label,
-        greater_is_better=bool(entrant.column.greater_is_better),
-        nan_policy=options.nan_policy,
-        weighted=cases.weights is not None,
+        **account_of(cases, entrant.column, options.nan_policy),
         threshold=entrant.threshold,
         confusion=confusion,
         resampling=bootstrap.options,
         curves=curves,
     )
-    return Judged(evaluation, cases, estimator)
+    return Judged(evaluation, estimator)
 
 
 def _as_count(share: Estimate, cell: str, model: Model) -> Estimate:

@@ -9,8 +9,8 @@ import numpy as np
 from fastroc.inputs.arrays import ArrayLike
 from fastroc.inputs.cases import Cases
 from fastroc.inputs.groups import encode_groups, renumbered
-from fastroc.inputs.labels import Labels, from_mask
-from fastroc.inputs.scores import Scores, as_scores
+from fastroc.inputs.labels import Labels
+from fastroc.inputs.scores import Scores
 from fastroc.inputs.weights import check_classes_comparable
 from fastroc.kernels.resampling import ClassRows
 from fastroc.kernels.runtime import Array, run_tasks, spans
@@ -18,7 +18,7 @@ from fastroc.ranking import sorting
 from fastroc.ranking.build import near_one, rank_table, threads_for, weigh
 from fastroc.ranking.confusion import Confusion
 from fastroc.ranking.metric import Metric, RankingMetric
-from fastroc.ranking.rows import ordered_classes, stable_order
+from fastroc.ranking.rows import ordered_classes
 from fastroc.ranking.table import RankTable
 
 _ROWS_IN_CACHE = 1 << 18
@@ -70,30 +70,49 @@ class Model:
             ]
         return [self._size_of(rows) for rows in self.classes]
 
-    @property
+    @cached_property
     def smaller_class(self) -> float:
         return min(size.effective for size in self.sizes)
 
+    @property
+    def degrees_of_freedom(self) -> float:
+        return max(self.smaller_class - 1, 1)
+
+    @property
+    def shows_variation(self) -> bool:
+        """One unit cannot show how its class varies."""
+        positives, negatives = self.sizes
+        return positives.n_units > 1 and negatives.n_units > 1
+
+    @property
+    def rows(self) -> tuple[ClassRows, ClassRows]:
+        """`classes`, of a model that has them."""
+        assert self.classes is not None
+        return self.classes
+
+    def group_sizes(self) -> Array:
+        return self._by_group(np.concatenate([side.units for side in self.rows]), None)
+
     def _size_of(self, rows: ClassRows) -> ClassSize:
-        by_unit = rows.weights
-        if self.grouped:
-            # One target among many holds few of the groups that are drawn.
-            sparse = self.n_units > _SPARSE * len(rows.units)
-            units = np.unique(rows.units, return_inverse=True)[1] if sparse else rows.units
-            by_unit = np.bincount(units, rows.weights)
+        by_unit = self._by_group(rows.units, rows.weights) if self.grouped else rows.weights
         n_units, total = int(np.count_nonzero(by_unit)), float(by_unit.sum())
         effective = 1 / float(np.square(by_unit / total).sum())
         # One giant group says little about the size of the next, so groups count by their mean.
         return ClassSize(n_units, effective, total / (n_units if self.grouped else effective))
 
+    def _by_group(self, groups: Array, weights: Array | None) -> Array:
+        """The weight in each group that has any of these rows."""
+        if self.n_units > _SPARSE * len(groups):  # As for one target among many.
+            groups = np.sort(groups).searchsorted(groups)
+        totals = np.bincount(groups, weights)
+        return totals.compress(totals > 0)
+
 
 def rank_model(
     cases: Cases, threshold: Any = None, n_jobs: int | None = None, units: Units | None = None
 ) -> Model:
-    if units is not None:
+    if units is not None or cases.weights is not None:
         return _model_with_rows(cases, threshold, n_jobs, units)
-    if cases.weights is not None:
-        return _model_with_rows(_by_weight(cases, cases.weights, n_jobs), threshold, n_jobs, None)
     table = rank_table(cases.labels, cases.scores, n_jobs=n_jobs)
     return model_of_table(table, rows_called(table, cases.scores, threshold, n_jobs))
 
@@ -105,9 +124,9 @@ def model_of_table(table: RankTable, called: tuple[int, int]) -> Model:
 def row_units(labels: Labels) -> Units:
     """Each row as a unit of its own."""
     positive = labels.mask()
-    positives_so_far = np.cumsum(positive)
-    after_the_positives = np.arange(labels.n_positive, labels.n_positive + labels.n)
-    of_row = np.where(positive, positives_so_far - 1, after_the_positives - positives_so_far)
+    of_row = np.empty(labels.n, np.int64)
+    of_row[np.flatnonzero(positive)] = np.arange(labels.n_positive)
+    of_row[np.flatnonzero(~positive)] = np.arange(labels.n_positive, labels.n)
     return Units(of_row, labels.n)
 
 
@@ -117,7 +136,7 @@ def group_units(groups: ArrayLike, cases: Cases) -> Units:
 
 
 def confusion_of(positives: Any, negatives: Any, tp: Any, fp: Any) -> Confusion:
-    positives, negatives, tp, fp = (np.asarray(x, float) for x in (positives, negatives, tp, fp))
+    positives, negatives, tp, fp = map(np.float64, (positives, negatives, tp, fp))
     return Confusion(negatives - fp, fp, positives - tp, tp)
 
 
@@ -141,13 +160,6 @@ def rows_called(
     return tp, sum(in_each_span) - tp
 
 
-def _by_weight(cases: Cases, weights: Array, n_jobs: int | None) -> Cases:
-    """Tied rows then go by weight, so neither sums nor draws depend on the order they came in."""
-    order = stable_order(as_scores(weights, "sample_weight"), threads_for(len(weights), n_jobs))
-    labels = from_mask(cases.labels.mask()[order])
-    return replace(cases, labels=labels, scores=cases.scores.take(order), weights=weights[order])
-
-
 def _model_with_rows(
     cases: Cases, threshold: Any, n_jobs: int | None, units: Units | None
 ) -> Model:
@@ -155,6 +167,8 @@ def _model_with_rows(
     n, n_threads = cases.labels.n, threads_for(cases.labels.n, n_jobs)
     weights, unit = (np.ones(n), 1.0) if cases.weights is None else near_one(cases.weights)
     ordered = positives, negatives = ordered_classes(cases.labels, cases.scores, n_threads)
+    if units is None:  # So that neither sums nor draws depend on the order the rows came in.
+        run_tasks(lambda side: side.break_ties(weights), ordered, n_threads)
     counts = sorting.rank_table(positives.keys, negatives.keys, n_threads)
     model = model_of_table(counts, called := rows_called(counts, cases.scores, threshold, n_jobs))
     if cases.weights is not None:

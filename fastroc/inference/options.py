@@ -102,6 +102,11 @@ class Options:
             raise ValueError("stratify=True cannot hold with groups, which are drawn whole.")
         self.seed = _resolve_seed(self.random_state)
 
+    @property
+    def pairs_rows(self) -> bool:
+        """Whether the differences between models will be tested, which takes their rows."""
+        return self.n_resamples > 0 or self.method == "delong"
+
     def check_room(self, n_evaluations: int) -> None:
         """Every replicate of every model, on each target or fold, is kept in the result."""
         n_resamples, n_metrics = int(self.n_resamples), len(self.chosen)
@@ -133,6 +138,13 @@ class Options:
         if option == "threshold" and (lacking := [n for n in names if given.get(n) is None]):
             raise ValueError(f"threshold has no value for {listing(lacking)}. Give each model one.")
         return [given.get(name, True) for name in names]
+
+
+def check_keywords(function: str, given: Iterable[str], known: type) -> None:
+    """As Python would, if `function` had the keywords that are `known` in its signature."""
+    if unknown := sorted(set(given) - set(known.__annotations__)):
+        choices = ", ".join(known.__annotations__)
+        raise TypeError(f"{function} has no option {listing(unknown)}. Choose from: {choices}.")
 
 
 def _resolve_seed(random_state: Any) -> int:

@@ -19,7 +19,7 @@ from fastroc.extras import require
 from fastroc.inference import display, summaries
 from fastroc.inference.curves import Curve, Curves
 from fastroc.inference.options import Resampling
-from fastroc.inputs.cases import Omitted
+from fastroc.inputs.cases import Cases, Column, Omitted
 from fastroc.kernels.runtime import Array
 from fastroc.ranking.names import parse
 
@@ -53,6 +53,63 @@ class Result(ABC):
         if path is not None:
             write_atomically(path, page)
         return page
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class OfRows(Result):
+    """A result that says which of one model's rows it rests on, and how they were resampled."""
+
+    n: int  # The rows that were used.
+    n_positive: int
+    omitted: Omitted
+    n_omitted_positive: int
+    n_ranked_last: int  # Rows without a score, under nan_policy="worst".
+    pos_label: Any
+    greater_is_better: bool
+    nan_policy: str
+    weighted: bool
+    resampling: Resampling
+    threshold: Any  # A Python number, or None.
+
+    @property
+    def n_omitted(self) -> int:
+        return sum(self.omitted)
+
+    def _counts(self) -> dict[str, Any]:
+        return {
+            "n": self.n,
+            "n_positive": self.n_positive,
+            "n_omitted": self.n_omitted,
+            "n_omitted_positive": self.n_omitted_positive,
+            "omitted": self.omitted._asdict(),
+            "n_ranked_last": self.n_ranked_last,
+        }
+
+    def _settings(self, **more: Any) -> dict[str, Any]:
+        """What it takes to repeat the run."""
+        options = {
+            "pos_label": strict(self.pos_label),
+            **more,
+            "nan_policy": self.nan_policy,
+            "weighted": self.weighted,
+            **vars(self.resampling),
+        }
+        return {"seed": options.pop("seed"), "options": options, "version": fastroc.__version__}
+
+
+def account_of(cases: Cases, column: Column, nan_policy: str) -> dict[str, Any]:
+    """The fields of an `OfRows` that come from its input."""
+    return {
+        "n": cases.labels.n,
+        "n_positive": cases.labels.n_positive,
+        "omitted": cases.omitted,
+        "n_omitted_positive": cases.n_omitted_positive,
+        "n_ranked_last": cases.n_ranked_last,
+        "pos_label": cases.pos_label,
+        "greater_is_better": bool(column.greater_is_better),
+        "nan_policy": nan_policy,
+        "weighted": cases.weights is not None,
+    }
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -92,28 +149,13 @@ class Estimate:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
-class Evaluation(Result, Mapping[str, Estimate]):
+class Evaluation(OfRows, Mapping[str, Estimate]):
     """One model's metrics, by name, with its curves and what they were measured on."""
 
     name: str
     metrics: dict[str, Estimate]
-    n: int  # The rows that were used.
-    n_positive: int
-    omitted: Omitted
-    n_omitted_positive: int
-    n_ranked_last: int  # Rows without a score, under nan_policy="worst".
-    pos_label: Any
-    greater_is_better: bool
-    nan_policy: str
-    weighted: bool
-    threshold: float | None
     confusion: dict[str, Estimate]  # The cells tn, fp, fn and tp; empty without a threshold.
-    resampling: Resampling
     curves: Curves | None  # None for a target that lacks a class.
-
-    @property
-    def n_omitted(self) -> int:
-        return sum(self.omitted)
 
     @property
     def confusion_matrix(self) -> Array | None:
@@ -145,8 +187,10 @@ class Evaluation(Result, Mapping[str, Estimate]):
         return self.curves
 
     def __getitem__(self, name: str) -> Estimate:
+        if name in self.metrics:
+            return self.metrics[name]
         with contextlib.suppress(ValueError, KeyError):
-            return self.metrics[name if name in self.metrics else parse(name).name]
+            return self.metrics[parse(name).name]
         raise KeyError(f"{name!r} was not evaluated. This result has: {', '.join(self.metrics)}.")
 
     def __iter__(self) -> Iterator[str]:
@@ -159,51 +203,36 @@ class Evaluation(Result, Mapping[str, Estimate]):
         """The result in plain types, ready for strict JSON: None stands for NaN."""
         matrix = self.confusion_matrix
         model = {
-            "n": self.n,
-            "n_positive": self.n_positive,
-            "n_omitted": self.n_omitted,
-            "n_omitted_positive": self.n_omitted_positive,
-            "omitted": self.omitted._asdict(),
-            "n_ranked_last": self.n_ranked_last,
+            **self._counts(),
             "greater_is_better": self.greater_is_better,
             "threshold": strict(self.threshold),
             "metrics": {name: estimate.to_dict() for name, estimate in self.items()},
             "confusion_matrix": None if matrix is None else matrix.tolist(),
             "confusion": {name: cell.to_dict() for name, cell in self.confusion.items()},
         }
-        options = {
-            "pos_label": strict(self.pos_label),
-            "nan_policy": self.nan_policy,
-            "weighted": self.weighted,
-            **vars(self.resampling),
-        }
-        return {
-            "models": {self.name: model},
-            "differences": [],
-            "seed": options.pop("seed"),
-            "options": options,
-            "version": fastroc.__version__,
-        }
+        return {"models": {self.name: model}, "differences": [], **self._settings()}
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each metric."""
-        require("to_pandas", "pandas")
-        import pandas
-
-        rows = [estimate._columns() for estimate in self.values()]
+        pandas, rows = load_pandas(), [estimate._columns() for estimate in self.values()]
         return pandas.DataFrame(rows, pandas.Index(list(self), name="metric"))
 
     def summary(self) -> display.Summary:
         return summaries.of_evaluation(self)
 
 
+def load_pandas() -> Any:
+    require("to_pandas", "pandas")
+    import pandas
+
+    return pandas
+
+
 def as_frame(
     estimates: Mapping[tuple[Any, ...], Estimate], levels: list[str]
 ) -> "pandas.DataFrame":
     """A row for each estimate, indexed by its key."""
-    require("to_pandas", "pandas")
-    import pandas
-
+    pandas = load_pandas()
     index = pandas.MultiIndex.from_tuples(list(estimates), names=levels)
     return pandas.DataFrame([estimate._columns() for estimate in estimates.values()], index)
 

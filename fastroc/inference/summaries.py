@@ -8,6 +8,8 @@ from fastroc.inference.display import (
     Summary,
     Table,
     brief,
+    confusion_table,
+    count,
     differences_table,
     direction,
     interval_heading,
@@ -35,12 +37,7 @@ def of_evaluation(result: "Evaluation") -> Summary:
         *_cuts(result),
     ]
     if result.confusion:
-        tn, fp, fn, tp = _cells(result)
-        header = ["actual", "called negative", "called positive"]
-        summary += [
-            f"Called positive: {threshold_rule(result)}.",
-            Table(header, [["negative", tn, fp], ["positive", fn, tp]]),
-        ]
+        summary += [f"Called positive: {threshold_rule(result)}.", confusion_table(_cells(result))]
     return summary + _scheme([result]) + notes(result.items(), result.resampling)
 
 
@@ -139,12 +136,11 @@ def _cuts(result: "Evaluation") -> list[str]:
 
 
 def _cells(result: "Evaluation") -> list[str]:
-    def count(cell: "Estimate") -> str:
-        style = ",.5g" if result.weighted and cell.value < 1e4 else ",.0f"
-        interval = f" ({cell.low:{style}} to {cell.high:{style}})" if cell.method else ""
-        return f"{cell.value:{style}}{interval}"
+    def text(cell: "Estimate") -> str:
+        value, low, high = (count(x, result.weighted) for x in (cell.value, cell.low, cell.high))
+        return f"{value} ({low} to {high})" if cell.method else value
 
-    return [count(cell) for cell in result.confusion.values()]
+    return [text(cell) for cell in result.confusion.values()]
 
 
 def _scheme(results: "Iterable[Evaluation]") -> Summary:

@@ -4,14 +4,14 @@ A bootstrap only redraws the rows it has, so it cannot know that a perfect sampl
 imperfect model. The default interval makes room for such a row on each side.
 """
 
-import itertools
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from fastroc.inference.model import Model
 from fastroc.ranking.confusion import Confusion
-from fastroc.ranking.metric import Metric, RankingMetric
+from fastroc.ranking.metric import Metric, RankingMetric, ThresholdMetric
 from fastroc.ranking.table import RankTable, count_dtype
 
 # The part of an unseen row, or group, to allow for. A whole one gives Clopper and Pearson's exact
@@ -26,12 +26,8 @@ _A_FEW = 3  # About as many as a sample can plausibly have missed.
 class Push(NamedTuple):
     """What a Poisson number of unseen rows, or groups, adds to a metric and to its variance."""
 
-    shift: float = 0.0
-    variance: float = 0.0
-
-    @classmethod
-    def of(cls, shift_per_unit: float, share: float) -> "Push":
-        return cls(share * shift_per_unit, share * shift_per_unit**2)
+    shift: float
+    variance: float
 
 
 class Reach(NamedTuple):
@@ -44,27 +40,29 @@ class Reach(NamedTuple):
 def reach_of_unseen_rows(model: Model, values: dict[Metric, float]) -> dict[Metric, Reach]:
     """`values` are the model's own, for the metrics that are wanted."""
     positive, negative = (size.unit_weight for size in model.sizes)
-    added = np.diag([negative, negative, positive, positive])
-    with_one_more = Confusion(*(np.array(model.confusion)[:, None] + added))
     n_rows = model.counts.n_positive + model.counts.n_negative
-    pushes: dict[Metric, list[Push]] = {metric: [] for metric in values}
-    tried: dict[RankingMetric, set[int]] = {}
-    for metric, value in values.items():
-        if isinstance(metric, RankingMetric):
-            tried[metric] = _units_to_try(metric, n_rows)
-        else:
-            shifts = (metric.of(with_one_more) - value).tolist()
-            pushes[metric] = [Push.of(shift, _SHARE_IF_COUNTED) for shift in shifts]
-    sizes = set().union(*tried.values())
-    for is_positive, first, units in itertools.product((True, False), (True, False), sizes):
-        weight = units * (positive if is_positive else negative)
-        table = _with_rows(model.table, is_positive, first, weight)
-        if_graded = _SHARE_OF_A_POSITIVE if is_positive else _SHARE_OF_A_NEGATIVE
-        for metric, wanted in tried.items():
-            if units in wanted:
+    # For each metric, what a unit of each kind adds to it, and the part of one to allow for.
+    effects: dict[Metric, list[tuple[float, float]]] = {metric: [] for metric in values}
+    tried = {m: _units_to_try(m, n_rows) for m in values if isinstance(m, RankingMetric)}
+    for units in set().union(*tried.values()):
+        wanted = [metric for metric, sizes in tried.items() if units in sizes]
+        for table, if_graded in _with_rows(model.table, units * positive, units * negative):
+            for metric in wanted:
                 share = _SHARE_IF_COUNTED if metric.counts_rows else if_graded
-                pushes[metric].append(Push.of((metric.of(table) - values[metric]) / units, share))
-    return {m: Reach(min(Push(), *found), max(Push(), *found)) for m, found in pushes.items()}
+                effects[metric].append(((metric.of(table) - values[metric]) / units, share))
+    if at_threshold := [metric for metric in values if isinstance(metric, ThresholdMetric)]:
+        added = np.diag([negative, negative, positive, positive])
+        with_one_more = Confusion(*(np.array(model.confusion)[:, None] + added))
+        for counted in at_threshold:
+            changed, value = counted.of(with_one_more).tolist(), values[counted]
+            effects[counted] = [(each - value, _SHARE_IF_COUNTED) for each in changed]
+    return {metric: _reach(found) for metric, found in effects.items()}
+
+
+def _reach(effects: list[tuple[float, float]]) -> Reach:
+    """No push at all comes first, so that one that is NaN never wins."""
+    pushes = [(0.0, 0.0), *[(share * shift, share * shift**2) for shift, share in effects]]
+    return Reach(Push(*min(pushes)), Push(*max(pushes)))
 
 
 def _units_to_try(metric: RankingMetric, n_rows: float) -> set[int]:
@@ -75,19 +73,30 @@ def _units_to_try(metric: RankingMetric, n_rows: float) -> set[int]:
     return {_A_FEW} if metric.saturates and n_rows >= metric.parameter else {1}
 
 
-def _with_rows(table: RankTable, positive: bool, first: bool, weight: float) -> RankTable:
-    """The table with `weight` more of a class, ranked first or last. Its cuts are not kept up."""
-    tp, fp_ahead, fp, n_negative = table.tp, table.fp_ahead, table.fp, table.n_negative
-    if tp.dtype.kind == "i":
-        weight = round(weight)
-        dtype = count_dtype(int(table.n_positive + n_negative + weight))
-        tp, fp_ahead, fp = (column.astype(dtype, copy=False) for column in (tp, fp_ahead, fp))
-    more, none, everyone = (np.array([count], tp.dtype) for count in (weight, 0, n_negative))
-    if positive and first:
-        tp, fp_ahead, fp = (np.concatenate([none, column]) for column in (tp + more, fp_ahead, fp))
-    elif positive:
-        tp = np.concatenate([tp, tp[-1:] + more])
-        fp_ahead, fp = (np.concatenate([column, everyone]) for column in (fp_ahead, fp))
-    elif first:
-        fp_ahead, fp = fp_ahead + more, fp + more
-    return RankTable(table.cuts, tp, fp_ahead, fp, n_negative + (0 if positive else weight))
+def _with_rows(
+    table: RankTable, positives: float, negatives: float
+) -> Iterator[tuple[RankTable, float]]:
+    """The table with this much more of each class, ranked first and last, and that class's share.
+
+    Each one overwrites the one before, and none keeps its cuts up.
+    """
+    dtype, n_negative = table.tp.dtype, table.n_negative
+    if dtype.kind == "i":
+        positives, negatives = round(positives), round(negatives)
+        dtype = np.dtype(
+            count_dtype(int(table.n_positive + n_negative + max(positives, negatives)))
+        )
+    # With a spare row at each end.
+    columns = np.empty((3, len(table.cuts) + 3), dtype)
+    tp, fp_ahead, fp = columns[0], columns[1, :-1], columns[2, :-1]
+    tp[0] = fp_ahead[0] = fp[0] = 0
+    tp[1:-1], fp_ahead[1:-1], fp[1:-1] = table.tp, table.fp_ahead, table.fp
+    tp[-1], fp_ahead[-1], fp[-1] = table.n_positive + positives, n_negative, n_negative
+    yield RankTable(table.cuts, tp[1:], fp_ahead[1:], fp[1:], n_negative), _SHARE_OF_A_POSITIVE
+    tp[1:-1] += positives
+    yield RankTable(table.cuts, tp[:-1], fp_ahead[:-1], fp[:-1], n_negative), _SHARE_OF_A_POSITIVE
+    tp[1:-1] = table.tp
+    own_rows = RankTable(table.cuts, tp[1:-1], fp_ahead[1:-1], fp[1:-1], n_negative + negatives)
+    yield own_rows, _SHARE_OF_A_NEGATIVE
+    columns[1:, 1:-2] += negatives
+    yield own_rows, _SHARE_OF_A_NEGATIVE

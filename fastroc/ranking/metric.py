@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
@@ -37,6 +37,9 @@ class RankingMetric:
     saturates: bool = False  # The first n / alpha rows span nearly its whole range.
     details: Callable[["RankingMetric", RankTable], dict[str, float]] = _no_details
 
+    def __hash__(self) -> int:
+        return hash(self.name)
+
     @cached_property
     def parameter(self) -> float:
         return float(self.name.partition("@")[2] or 0)
@@ -69,12 +72,14 @@ class ThresholdMetric:
     name: str
     ratio: Callable[[Confusion], Ratio]
     bounds: tuple[float, float] = (0.0, 1.0)
-    counts_rows: ClassVar[bool] = True
 
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    @np.errstate(invalid="ignore")
     def of(self, counts: Confusion) -> Array:
         """NaN where the metric is undefined."""
-        with np.errstate(invalid="ignore"):
-            return np.divide(*self.ratio(counts))
+        return np.divide(*self.ratio(counts))
 
 
 Metric = RankingMetric | ThresholdMetric

@@ -30,6 +30,16 @@ class OrderedClass:
         running_weights(weights, self.rows, sums)
         return sums
 
+    def break_ties(self, weights: Array) -> None:
+        """Put the heavier of tied rows first."""
+        same = self.keys[1:] == self.keys[:-1]
+        if not same.any():
+            return
+        tied = np.flatnonzero(np.append(same, False) | np.append(False, same))
+        rows, keys = self.rows.take(tied), self.keys.take(tied)
+        by_weight = stable_order(as_scores(weights.take(rows), "sample_weight"), 1)
+        self.rows[tied] = rows.take(by_weight).take(_key_order(keys.take(by_weight), 1))
+
 
 def ordered_classes(labels: Labels, scores: Scores, n_threads: int) -> list[OrderedClass]:
     """The positives, then the negatives."""
@@ -40,7 +50,11 @@ def ordered_classes(labels: Labels, scores: Scores, n_threads: int) -> list[Orde
 
 def stable_order(scores: Scores, n_threads: int) -> Array:
     """The rows, best first and tied rows in input order."""
-    packing = _Packing(scores.keys())
+    return _key_order(scores.keys(), n_threads)
+
+
+def _key_order(keys: Array, n_threads: int) -> Array:
+    packing = _Packing(keys)
     sort_all([packing.words], n_threads)
     return packing.unpack(packing.words).rows
 

@@ -16,11 +16,10 @@ from fastroc.inference.cross_validation.folds import (
 )
 from fastroc.inference.cross_validation.results import CrossComparison, CrossEvaluation, Design
 from fastroc.inference.evaluation import evaluate
-from fastroc.inference.options import FoldKeywords, Options
+from fastroc.inference.options import FoldKeywords, Options, check_keywords
 from fastroc.inference.results import Evaluation
 from fastroc.inputs.arrays import ArrayLike, with_gaps
 from fastroc.inputs.cases import Column, read_truth, select_rows
-from fastroc.inputs.errors import listing
 from fastroc.inputs.groups import encode_groups
 from fastroc.inputs.scores import as_threshold
 from fastroc.kernels.runtime import Array
@@ -77,8 +76,7 @@ def cross_evaluate(
     from sklearn.utils import indexable
     from sklearn.utils.parallel import Parallel, delayed
 
-    if unknown := sorted(set(options) - set(FoldKeywords.__annotations__)):
-        raise TypeError(f"cross_evaluate has no option {listing(unknown)}.")
+    check_keywords("cross_evaluate", options, FoldKeywords)
     given: dict[str, Any] = {"n_resamples": 0, **options, "metrics": None}
     checked, named = Options(**given), _named(estimators)
     metrics = _metrics(options.get("metrics"), checked)

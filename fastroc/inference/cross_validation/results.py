@@ -9,14 +9,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 import fastroc
-from fastroc.extras import require
-from fastroc.inference import differences, display, intervals
+from fastroc.inference import differences, display
 from fastroc.inference.by_model import ByModel
 from fastroc.inference.cross_validation.folds import Split
 from fastroc.inference.curves import Curve
 from fastroc.inference.differences import Difference
-from fastroc.inference.estimation import from_replicates
-from fastroc.inference.results import Estimate, Evaluation, Result, strict
+from fastroc.inference.means import Averaging
+from fastroc.inference.results import Estimate, Evaluation, Result, load_pandas, strict
 from fastroc.kernels.runtime import Array
 from fastroc.ranking.metric import Metric
 from fastroc.ranking.names import parse
@@ -24,9 +23,7 @@ from fastroc.ranking.names import parse
 if TYPE_CHECKING:
     import pandas
 
-_METHOD = "corrected t"
 _CURVE_POINTS = 201
-_ROUNDING = 1e-12
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -40,22 +37,6 @@ class Design:
     n_omitted: int
     pos_label: Any
     n_leaking: int  # The splits that have some group on both sides.
-
-    def mean(self, values: Array) -> tuple[Estimate, int]:
-        """The mean of the defined values with its corrected error, and its degrees of freedom.
-
-        Folds share training rows, so the error does not vanish as they grow in number (Nadeau
-        and Bengio 2003). The estimate has a note if there can be no interval.
-        """
-        defined = values[~np.isnan(values)]
-        bare = from_replicates(float(defined.mean()) if len(defined) else math.nan, values)
-        if len(defined) < 2:
-            return replace(bare, note="No interval, as under two folds have a value."), 0
-        if bare.standard_error < _ROUNDING:
-            note = "No interval, as the value is the same in every fold."
-            return replace(bare, standard_error=0.0, note=note), 0
-        error = bare.standard_error * math.sqrt(1 / len(defined) + self.size_ratio)
-        return replace(bare, standard_error=error), len(defined) - 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,15 +80,12 @@ class CrossEvaluation(Result, Mapping[str, Estimate]):
         return MeanCurve(np.r_[0, x], np.r_[0, heights.mean(axis=0)], np.r_[0, spread], curves)
 
     def __getitem__(self, metric: str) -> Estimate:
-        bare, df = self.design.mean(self.per_fold(metric))
-        if bare.note:
-            return bare
-        t = intervals.t_quantile(self.first.resampling.confidence_level, df)
-        low, high = intervals.around(bare.value, t * bare.standard_error, parse(metric).bounds)
-        note = None
-        if bare.n_undefined > self.n_undefined:
-            note = f"Undefined in {bare.n_undefined:,} of the folds, which its mean leaves out."
-        return replace(bare, low=low, high=high, method=_METHOD, note=note)
+        return self._averaging.mean(self.per_fold(metric), parse(metric))
+
+    @property
+    def _averaging(self) -> Averaging:
+        level = self.first.resampling.confidence_level
+        return Averaging("fold", level, self.n_undefined, "corrected t", self.design.size_ratio)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.first)
@@ -121,9 +99,7 @@ class CrossEvaluation(Result, Mapping[str, Estimate]):
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each fold, and a column for each metric."""
-        require("to_pandas", "pandas")
-        import pandas
-
+        pandas = load_pandas()
         index = pandas.RangeIndex(len(self.folds), name="fold")
         return pandas.DataFrame({metric: self.per_fold(metric) for metric in self}, index)
 
@@ -174,10 +150,9 @@ class CrossComparison(ByModel[CrossEvaluation]):
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each estimator and fold, and a column for each metric."""
-        require("to_pandas", "pandas")
-        import pandas
-
-        return pandas.concat({name: m.to_pandas() for name, m in self.items()}, names=["model"])
+        return load_pandas().concat(
+            {name: m.to_pandas() for name, m in self.items()}, names=["model"]
+        )
 
     def summary(self) -> display.Summary:
         design, options = self.design, self._one.first.resampling
@@ -229,12 +204,8 @@ class CrossComparison(ByModel[CrossEvaluation]):
                 yield f"Note on {name}: {n:,} missing scores were {fate}."
 
     def _paired_test(self, a: str, b: str, metric: Metric) -> Difference:
-        gaps, df = self.design.mean(self[a].per_fold(metric.name) - self[b].per_fold(metric.name))
-        bare = differences.unpack(gaps, a, b, metric)
-        if gaps.note:
-            return differences.without_spread(bare, gaps.note)
-        level = self._one.first.resampling.confidence_level
-        return differences.t_test(bare, gaps.standard_error, df, level, metric, _METHOD)
+        gaps = self[a].per_fold(metric.name) - self[b].per_fold(metric.name)
+        return self._one._averaging.difference(a, b, metric, gaps)
 
 
 def _range(mean: Estimate) -> str:

@@ -5,24 +5,18 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Unpack
 
-import numpy as np
-
-from fastroc.inference.comparison import Comparison, comparison_of
-from fastroc.inference.judging import Entrant, Judged, entrants, judge, judge_together
-from fastroc.inference.model import Units
-from fastroc.inference.options import Keywords, Options
+from fastroc.inference.comparison import comparison_of
+from fastroc.inference.judging import Entrant, entrants
+from fastroc.inference.options import Keywords, Options, check_keywords
 from fastroc.inference.streaming import judge_source, source_for
+from fastroc.inference.targets.judging import Rows, judge_apart, judge_jointly
 from fastroc.inference.targets.results import Targets, Together
 from fastroc.inputs.arrays import ArrayLike, is_dask
 from fastroc.inputs.cases import Cases, Column, check_some_scored
-from fastroc.inputs.groups import encode_groups, renumbered
 from fastroc.inputs.tables import named_columns
 from fastroc.inputs.targets import read_targets
 from fastroc.inputs.tasks import Tasks, label_columns, matched_columns, read_tasks, scores_by_method
-from fastroc.progress import Progress
 from fastroc.scale.source import Source
-
-Rows = dict[Any, list[Cases]]  # For each target, those of each method.
 
 
 def evaluate_targets(
@@ -38,6 +32,7 @@ def evaluate_targets(
         by: Each row's target.
         **options: As for `evaluate`. `greater_is_better` and `threshold` may be mappings by method.
     """
+    check_keywords("evaluate_targets", options, Keywords)
     checked = Options(**options)
     tasks = label_columns(y_true) if by is None else None
     methods = _methods(y_score, tasks)
@@ -62,10 +57,9 @@ def evaluate_targets(
         )
     n_rows = lengths[0] if share_rows else sum(lengths)
     if checked.groups is None:
-        judged = _judge_apart(models, rows, checked)
+        comparisons = judge_apart(models, rows, checked)
     else:
-        judged = _judge_jointly(models, rows, n_rows, checked)
-    comparisons = _compared(rows, judged, checked)
+        comparisons = judge_jointly(models, rows, n_rows, checked)
     # Shared compounds, and groups that span targets, tie the targets' errors together.
     together: Together = None
     if checked.groups is not None:
@@ -82,7 +76,7 @@ def targets_of_source(
 ) -> Targets:
     """`evaluate_targets`, for chunks that `layout` describes: `by=True`, or `tasks=names`."""
     streamed = judge_source(source, models, options, **layout)
-    rows = [[each.cases for each in judged] for judged in streamed.judged.values()]
+    rows = [[each.cases for each in of_target] for of_target in streamed.tables.values()]
     check_some_scored(rows, [model.column for model in models])
     return Targets(
         {t: comparison_of(each, options, paired=False) for t, each in streamed.judged.items()},
@@ -109,10 +103,6 @@ def _flat_columns(
     return labels | scores, {"tasks": list(tasks.columns)}
 
 
-def _compared(rows: Rows, judged: list[list[Judged]], options: Options) -> dict[Any, Comparison]:
-    return {target: comparison_of(each, options) for target, each in zip(rows, judged, strict=True)}
-
-
 def _drawn_together_later(
     models: list[Entrant], rows: Rows, n_rows: int, options: Options
 ) -> Together:
@@ -120,46 +110,13 @@ def _drawn_together_later(
 
     def own(cases: Cases) -> Cases:
         """The user may change their arrays meanwhile."""
+        if cases.rows is not None:  # A selection is a copy already.
+            return cases
         weights = None if cases.weights is None else cases.weights.copy()
         scores = replace(cases.scores, values=cases.scores.values.copy())
-        return cases if cases.rows is not None else replace(cases, scores=scores, weights=weights)
+        return replace(cases, scores=scores, weights=weights)
 
     models = [model._replace(column=model.column._replace(values=None)) for model in models]
     rows = {task: list(map(own, of_task)) for task, of_task in rows.items()}
     options = replace(options.repeatable(), sample_weight=None)
-    return partial(_compared_jointly, models, rows, n_rows, options)
-
-
-def _compared_jointly(
-    models: list[Entrant], rows: Rows, n_rows: int, options: Options
-) -> dict[Any, Comparison]:
-    return _compared(rows, _judge_jointly(models, rows, n_rows, options), options)
-
-
-def _judge_apart(models: list[Entrant], rows: Rows, options: Options) -> list[list[Judged]]:
-    """Each target just as `evaluate` or `compare` would judge it alone."""
-    quietly = replace(options.repeatable(), progress=False)
-    judged = []
-    with Progress("Targets", len(rows), options.progress) as progress:
-        for cases in rows.values():
-            judged.append(judge_together(models, cases, quietly))
-            progress.advance(1)
-    return judged
-
-
-def _judge_jointly(
-    models: list[Entrant], rows: Rows, n_rows: int, options: Options
-) -> list[list[Judged]]:
-    """All the targets on the same draws of the user's rows, or of their groups."""
-    grouped = options.groups is not None
-    codes = encode_groups(options.groups, "groups", n_rows).codes if grouped else np.arange(n_rows)
-    used = [cases[0].of_rows(codes) for cases in rows.values()]
-    numbers = renumbered(np.concatenate(used))
-    n_units = int(numbers.max(initial=0)) + 1
-    of_targets = np.split(numbers, np.cumsum([len(part) for part in used])[:-1])
-    units = [Units(of_row, n_units, grouped) for of_row in of_targets for _ in models]
-    # No draw can keep the size of each class in every target at once.
-    resampling = replace(options.resampling(0, n_units if grouped else None), stratified=False)
-    everyone = [cases for of_target in rows.values() for cases in of_target]
-    judged = judge(models * len(rows), everyone, units, resampling, options)
-    return [judged[start : start + len(models)] for start in range(0, len(judged), len(models))]
+    return partial(judge_jointly, models, rows, n_rows, options)

@@ -5,13 +5,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from fastroc.inference import differences, display, summaries
 from fastroc.inference.comparison import Comparison
-from fastroc.inference.differences import Difference
-from fastroc.inference.results import Estimate, Evaluation, Result, as_frame
+from fastroc.inference.differences import Compared, Difference
+from fastroc.inference.means import Averaging
+from fastroc.inference.results import Estimate, Evaluation, as_frame
 from fastroc.inference.targets import pooling
 from fastroc.inputs.errors import listing
 from fastroc.inputs.options import check_choice
+from fastroc.kernels.runtime import Array
 from fastroc.ranking.metric import Metric
 from fastroc.ranking.names import parse
 
@@ -24,7 +28,7 @@ Together = Callable[[], dict[Any, Comparison]] | str | None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Targets(Result, Mapping[Any, Any]):
+class Targets(Compared, Mapping[Any, Any]):
     """By target, an `Evaluation`; or a `Comparison`, where the scores came by method."""
 
     comparisons: dict[Any, Comparison]
@@ -65,12 +69,19 @@ class Targets(Result, Mapping[Any, Any]):
         if method is None and len(self.methods) > 1:
             raise ValueError(f"Name the method to average: one of {listing(self.methods)}.")
         name = self.methods[0] if method is None else method
-        each, options = self._estimates(name, metric), self.first.resampling
+        mean = self._averaging.mean(self._values(name, metric), parse(metric))
         if over == "targets":
-            return pooling.over_targets(each, parse(metric), options, self.n_undefined)
-        if self.together is not None:
-            each = [found[name][metric] for found in self._on_shared_draws.values()]
-        return pooling.over_rows(each, parse(metric), options, self.together is not None)
+            return mean
+        apart = self.together is None
+        drawn = self.comparisons if apart else self._on_shared_draws
+        each = [found[name][metric] for found in drawn.values()]
+        return pooling.over_rows(
+            mean, each, parse(metric), self.first.resampling.seed if apart else None
+        )
+
+    @cached_property
+    def _averaging(self) -> Averaging:
+        return Averaging("target", self.first.resampling.confidence_level, self.n_undefined)
 
     @cached_property
     def _on_shared_draws(self) -> dict[Any, Comparison]:
@@ -82,10 +93,6 @@ class Targets(Result, Mapping[Any, Any]):
     def differences(self) -> list[Difference]:
         """Paired t tests between the methods, across the targets."""
         return differences.all_pairs(self.methods, map(parse, self.first), self._paired_test)
-
-    def difference(self, a: str, b: str, metric: str = "roc_auc") -> Difference:
-        """The mean over targets of method `a`'s metric minus method `b`'s."""
-        return differences.find(self.differences, a, b, metric)
 
     def __getitem__(self, target: Any) -> Any:
         if target not in self.comparisons:
@@ -128,9 +135,9 @@ class Targets(Result, Mapping[Any, Any]):
     def summary(self) -> display.Summary:
         return summaries.of_targets(self)
 
-    def _estimates(self, method: str, metric: str) -> list[Estimate]:
-        return [found[method][metric] for found in self.comparisons.values()]
+    def _values(self, method: str, metric: str) -> Array:
+        return np.array([found[method][metric].value for found in self.comparisons.values()])
 
     def _paired_test(self, a: str, b: str, metric: Metric) -> Difference:
-        sides = {method: self._estimates(method, metric.name) for method in (a, b)}
-        return pooling.paired(sides, metric, self.first.resampling, self.n_undefined)
+        gaps = self._values(a, metric.name) - self._values(b, metric.name)
+        return self._averaging.difference(a, b, metric, gaps)

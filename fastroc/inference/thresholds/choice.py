@@ -9,10 +9,11 @@ import numpy as np
 
 from fastroc.inference import intervals
 from fastroc.inference.bootstrap import ROW_WORK, Batches, Bootstrap
-from fastroc.inference.estimation import from_replicates
-from fastroc.inference.model import Model, confusion_of, group_units, rank_model
+from fastroc.inference.estimation import Spread
+from fastroc.inference.judging import resampling_of
+from fastroc.inference.model import Model, Units, confusion_of, group_units, rank_model
 from fastroc.inference.options import Options, Seed, Switch
-from fastroc.inference.results import Estimate
+from fastroc.inference.results import Estimate, account_of
 from fastroc.inference.thresholds.objectives import Objective
 from fastroc.inference.thresholds.results import ThresholdChoice
 from fastroc.inputs.arrays import ArrayLike
@@ -25,6 +26,7 @@ from fastroc.kernels.sweep import BATCH
 from fastroc.ranking.confusion import Confusion
 
 _FEW_UNITS = 20
+_N_FOUND = 9  # The rows that choose_cuts fills.
 
 
 def choose_threshold(
@@ -86,14 +88,14 @@ def choose_threshold(
     )
     column = Column(y_score, "y_score", greater_is_better)
     (cases,) = read_cases(y_true, [column], sample_weight, pos_label, nan_policy, n_jobs)
-    model = _model_with_rows(cases, options)
+    units = None if groups is None else group_units(groups, cases)
+    model = _model_with_rows(cases, units, n_jobs)
     search = _Search(model, cases)
     best = search.on_all_rows(aim)
     if best.cut == NO_CUT:
         raise search.impossible(aim)
 
-    smaller_class = int(min(model.counts.n_positive, model.counts.n_negative))
-    resampling = options.resampling(smaller_class, model.n_units if model.grouped else None)
+    resampling = resampling_of(cases, units, options)
     again = search.in_replicates(aim, Bootstrap(resampling, n_jobs, progress))
     level, chosen = resampling.confidence_level, again.cut != NO_CUT
     unseen = Confusion(*(np.where(chosen, cell, np.nan) for cell in again.out_of_bag))
@@ -113,22 +115,13 @@ def choose_threshold(
         held={rate: _share_at_least(each[rate], x) for rate, x in aim.requirements.items()},
         n_undefined=int(np.count_nonzero(~chosen)),
         notes=_cautions(model, int(best.cut), again.cut),
-        n=cases.labels.n,
-        n_positive=cases.labels.n_positive,
-        omitted=cases.omitted,
-        n_omitted_positive=cases.n_omitted_positive,
-        n_ranked_last=cases.n_ranked_last,
-        pos_label=cases.pos_label,
-        greater_is_better=bool(greater_is_better),
-        nan_policy=nan_policy,
-        weighted=model.weighted,
+        **account_of(cases, column, nan_policy),
         resampling=resampling,
     )
 
 
-def _model_with_rows(cases: Cases, options: Options) -> Model:
-    units = None if options.groups is None else group_units(options.groups, cases)
-    model = rank_model(cases, None, options.n_jobs, units)
+def _model_with_rows(cases: Cases, units: Units | None, n_jobs: int | None) -> Model:
+    model = rank_model(cases, None, n_jobs, units)
     if model.classes is not None:
         return model
     # Plain rows differ only in their rank, so the table says all there is to know of them.
@@ -160,16 +153,21 @@ class _Search:
         self.fp = np.r_[0, table.fp[:n_cuts]].astype(np.int64)
 
     def on_all_rows(self, aim: Objective) -> _Found:
-        out, once = np.empty((9, BATCH)), np.ones(self.model.n_units * BATCH, np.uint8)
-        choose_cuts(self.tp, self.fp, self._classes, once, aim.goal, 0, out)
+        # As one unit, drawn once.
+        positives, negatives = (
+            side._replace(units=np.zeros_like(side.units)) for side in self.model.rows
+        )
+        out, once = np.empty((_N_FOUND, BATCH)), np.ones(BATCH, np.uint8)
+        choose_cuts(self.tp, self.fp, (positives, negatives), once, aim.goal, 0, out)
         return _Found.of(out[:, 0])
 
     def in_replicates(self, aim: Objective, bootstrap: Bootstrap) -> _Found:
-        out, strata = np.empty((9, bootstrap.n_batches * BATCH)), bootstrap.strata(self.model)
+        out = np.empty((_N_FOUND, bootstrap.n_batches * BATCH))
+        strata = bootstrap.strata(self.model) if bootstrap.n_batches else []
 
         def draw(batches: Batches) -> None:
             for batch, drawn in bootstrap.multiplicities(strata, batches):
-                choose_cuts(self.tp, self.fp, self._classes, drawn, aim.goal, batch, out)
+                choose_cuts(self.tp, self.fp, self.model.rows, drawn, aim.goal, batch, out)
 
         if bootstrap.n_batches:
             bootstrap.run(draw, self.model.n_units + 2 * ROW_WORK * len(self.scores.values))
@@ -226,11 +224,6 @@ class _Search:
         ends = [values.min(), values.max()][::direction]
         return [_number(end if levels is None else levels[end]) for end in ends]
 
-    @property
-    def _classes(self) -> tuple[ClassRows, ClassRows]:
-        assert self.model.classes is not None
-        return self.model.classes
-
 
 def _number(score: Any) -> Any:
     score = plain(score)
@@ -238,14 +231,19 @@ def _number(score: Any) -> Any:
 
 
 def _with_spread(value: float, replicates: Array, level: float) -> Estimate:
-    bare, defined = from_replicates(value, replicates), replicates[~np.isnan(replicates)]
-    if len(defined) < 2:
-        return replace(bare, note="No range, as under two resamples give it a value.")
-    low, high = intervals.percentile(defined, level)
+    spread = Spread.of(value, replicates)
+    if len(spread.defined) < 2:
+        return spread.estimate(note="No range, as under two resamples give it a value.")
+    low, high = intervals.percentile(spread.defined, level)
     if not low < high:
-        return replace(bare, note="No range, as nearly every resample gives the same value.")
-    note = "Undefined in some resamples, which its range leaves out." if bare.n_undefined else None
-    return replace(bare, low=min(low, value), high=max(high, value), method="range", note=note)
+        return spread.estimate(note="No range, as nearly every resample gives the same value.")
+    note = "Undefined in some resamples, which its range leaves out."
+    return spread.estimate(
+        low=min(low, value),
+        high=max(high, value),
+        method="range",
+        note=note if spread.n_undefined else None,
+    )
 
 
 def _share_at_least(rates: Array, least: float) -> float:

@@ -2,15 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
-import fastroc
-from fastroc.extras import require
 from fastroc.inference import display
-from fastroc.inference.options import Resampling
-from fastroc.inference.results import Estimate, Evaluation, Result, strict
+from fastroc.inference.results import Estimate, OfRows, load_pandas, strict
 from fastroc.inference.thresholds.objectives import Objective
-from fastroc.inputs.cases import Omitted
 from fastroc.kernels.runtime import Array
 
 if TYPE_CHECKING:
@@ -18,7 +14,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
-class ThresholdChoice(Result):
+class ThresholdChoice(OfRows):
     """A threshold, how it does on the rows it was chosen on, and what to expect on others."""
 
     threshold: Any  # A Python number that equals a score exactly.
@@ -32,33 +28,15 @@ class ThresholdChoice(Result):
     out_of_bag: dict[str, Estimate]  # `low` and `high` give the spread over resamples.
     held: dict[str, float]  # For each required rate, how often it was met out of bag.
     notes: list[str]
-    n: int
-    n_positive: int
-    omitted: Omitted
-    n_omitted_positive: int
-    n_ranked_last: int
-    pos_label: Any
-    greater_is_better: bool
-    nan_policy: str
-    weighted: bool
-    resampling: Resampling
-
-    @property
-    def n_omitted(self) -> int:
-        return sum(self.omitted)
 
     def __float__(self) -> float:
         return float(self.threshold)
 
     def to_dict(self) -> dict[str, Any]:
         """The result in plain types, ready for strict JSON: None stands for NaN."""
-        numbers = "threshold low high n n_positive n_omitted n_omitted_positive n_ranked_last"
-        settings = "pos_label greater_is_better nan_policy weighted"
-        options = {name: strict(getattr(self, name)) for name in settings.split()}
-        options |= vars(self.resampling)
         return {
-            **{name: strict(getattr(self, name)) for name in numbers.split()},
-            "omitted": self.omitted._asdict(),
+            **{name: strict(getattr(self, name)) for name in ("threshold", "low", "high")},
+            **self._counts(),
             "objective": {name: strict(value) for name, value in vars(self.objective).items()},
             "confusion_matrix": self.confusion_matrix.tolist(),
             "apparent": {name: strict(value) for name, value in self.apparent.items()},
@@ -66,16 +44,12 @@ class ThresholdChoice(Result):
             "held": {name: strict(share) for name, share in self.held.items()},
             "n_undefined": self.n_undefined,
             "notes": list(self.notes),
-            "seed": options.pop("seed"),
-            "options": options,
-            "version": fastroc.__version__,
+            **self._settings(greater_is_better=self.greater_is_better),
         }
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each figure."""
-        require("to_pandas", "pandas")
-        import pandas
-
+        pandas = load_pandas()
         rows = [
             (self.apparent[name], e.value, e.low, e.high) for name, e in self.out_of_bag.items()
         ]
@@ -83,9 +57,8 @@ class ThresholdChoice(Result):
         return pandas.DataFrame(rows, index, ["apparent", "out_of_bag", "low", "high"])
 
     def summary(self) -> display.Summary:
-        alike, resampled = cast(Evaluation, self), self.resampling.n_resamples > 0
-        rule = f"score {'>=' if self.greater_is_better else '<='} {self.threshold!s}"
-        opening = f"Called positive: {rule}, for {self.objective}."
+        resampled = self.resampling.n_resamples > 0
+        opening = f"Called positive: {display.threshold_rule(self)}, for {self.objective}."
         interval = display.interval_heading(self.resampling)
         if self.low < self.high:
             opening += f" The threshold's {interval} is {_brief(self.low)} to {_brief(self.high)}."
@@ -96,17 +69,14 @@ class ThresholdChoice(Result):
             [name, _fixed(self.apparent[name]), *display.numbers(unseen)]
             for name, unseen in self.out_of_bag.items()
         ]
-        width, style = 4 if resampled else 2, ",.5g" if self.weighted else ",d"
-        cells = [
-            [actual, *(format(cell, style) for cell in row)]
-            for actual, row in zip(("negative", "positive"), self.confusion_matrix, strict=True)
-        ]
+        width = 4 if resampled else 2
+        cells = [display.count(cell, self.weighted) for cell in self.confusion_matrix.flat]
         return [
-            f"{display.rows_used(alike)} {display.ranking_rule(alike).capitalize()}.",
+            f"{display.rows_used(self)} {display.ranking_rule(self).capitalize()}.",
             opening,
             display.Table(header[:width], [row[:width] for row in rows]),
             *self._reading(),
-            display.Table(["actual", "called negative", "called positive"], cells),
+            display.confusion_table(cells),
             *display.scheme(self.resampling),
             *(f"Note: {note}" for note in self.notes),
             *(display.notes(self.out_of_bag.items(), self.resampling) if resampled else []),

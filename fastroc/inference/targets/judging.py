@@ -1,0 +1,67 @@
+"""Judging many targets: each on draws of its own, or all on the same ones."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from fastroc.inference.comparison import Comparison, comparison_of
+from fastroc.inference.judging import Entrant, Trial
+from fastroc.inference.model import Units
+from fastroc.inference.options import Options
+from fastroc.inputs.cases import Cases
+from fastroc.inputs.groups import encode_groups, renumbered
+from fastroc.kernels.runtime import run_tasks, thread_count
+from fastroc.progress import Progress
+
+Rows = dict[Any, list[Cases]]  # For each target, those of each method.
+
+_SIDE_BY_SIDE = 64  # Small targets that are ranked, then drawn on threads, then judged.
+# A target's work is reckoned in rows drawn. Each resample costs this many beside its own.
+_ROWS_A_RESAMPLE = 400
+_WORK_PER_THREAD = 500_000  # With less, the threads mostly wait for the interpreter.
+_MOST_WORK = 50_000_000  # With more, a target keeps the threads busy by itself.
+
+
+def judge_apart(models: list[Entrant], rows: Rows, options: Options) -> dict[Any, Comparison]:
+    """Each target just as `evaluate` or `compare` would judge it alone."""
+    each, found = list(rows.values()), []
+    n_threads = _threads_across(each, options)
+    n_jobs, step = (1, _SIDE_BY_SIDE) if n_threads > 1 else (options.n_jobs, 1)
+    quietly = replace(options.repeatable(), progress=False, n_jobs=n_jobs)
+    with Progress("Targets", len(each), options.progress) as progress:
+        for start in range(0, len(each), step):
+            trials = [Trial.on_shared_rows(models, t, quietly) for t in each[start : start + step]]
+            # Only drawing lets go of the interpreter for long enough that threads gain.
+            for trial, drawn in zip(trials, run_tasks(Trial.draw, trials, n_threads), strict=True):
+                found.append(comparison_of(trial.judge(drawn), quietly))
+            progress.advance(len(trials))
+    return dict(zip(rows, found, strict=True))
+
+
+def _threads_across(targets: list[list[Cases]], options: Options) -> int:
+    """How many targets to draw at a time. At 1, each may use the threads for its own draws."""
+    sizes = [len(cases) * (cases[0].labels.n + _ROWS_A_RESAMPLE) for cases in targets]
+    work, allowed = int(options.n_resamples) * np.array(sizes), thread_count(options.n_jobs)
+    if work.max() > _MOST_WORK or len(targets) < 2 * allowed:
+        return 1
+    return min(allowed, 1 + int(work.mean()) // _WORK_PER_THREAD)
+
+
+def judge_jointly(
+    models: list[Entrant], rows: Rows, n_rows: int, options: Options
+) -> dict[Any, Comparison]:
+    """All the targets on the same draws of the user's rows, or of their groups."""
+    grouped = options.groups is not None
+    codes = encode_groups(options.groups, "groups", n_rows).codes if grouped else np.arange(n_rows)
+    used = [cases[0].of_rows(codes) for cases in rows.values()]
+    numbers = renumbered(np.concatenate(used))
+    n_units = int(numbers.max(initial=0)) + 1
+    of_targets = np.split(numbers, np.cumsum([len(part) for part in used])[:-1])
+    units = [Units(of_row, n_units, grouped) for of_row in of_targets for _ in models]
+    # No draw can keep the size of each class in every target at once.
+    resampling = replace(options.resampling(0, n_units if grouped else None), stratified=False)
+    everyone = [cases for of_target in rows.values() for cases in of_target]
+    trial = Trial(models * len(rows), everyone, units, resampling, options)
+    judged = iter(trial.judge(trial.draw()))
+    return {target: comparison_of([next(judged) for _ in models], options) for target in rows}

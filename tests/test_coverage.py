@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from scipy.special import ndtr, ndtri
 
-from benchmarks.coverage import bands, comparisons, intervals
-from benchmarks.coverage.__main__ import with_table
+from benchmarks.coverage import bands, comparisons, intervals, thresholds
+from benchmarks.coverage.__main__ import studies_on, with_table
 from benchmarks.coverage.comparisons import Pair
 from benchmarks.coverage.designs import AUCS, Effort, Groups, Rows, grid
 from benchmarks.coverage.populations import SHAPES, Population
@@ -106,6 +106,14 @@ def test_bands_hold_the_true_curve(curve):
     assert found.simultaneous >= 0.95 - error(0.95, effort)
 
 
+@pytest.mark.parametrize("figure", thresholds.AIMS)
+def test_a_chosen_threshold_flatters_and_its_interval_holds_the_best(figure):
+    effort = Effort(300, 128, 0)
+    found = thresholds.simulate(thresholds.DESIGNS[1], effort, figure)
+    assert found.apparent > found.true == pytest.approx(found.out_of_bag, abs=0.015)
+    assert found.coverage >= 0.93 - error(0.93, effort)
+
+
 def test_binormal_population_has_its_closed_form():
     population = Population("equal variances", 0.9, 0.5)
     d = math.sqrt(2) * ndtri(population.roc.area)
@@ -117,5 +125,6 @@ def test_binormal_population_has_its_closed_form():
 def test_a_table_replaces_only_its_own_place():
     page = "a\n<!-- rows -->\nold\n<!-- /rows -->\n<!-- bands -->\nkept\n<!-- /bands -->"
     assert with_table(page, "rows", "new") == page.replace("old", "new")
+    assert studies_on(page) == ["rows", "bands"]
     with pytest.raises(SystemExit, match="groups"):
         with_table(page, "groups", "new")

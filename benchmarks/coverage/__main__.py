@@ -1,4 +1,4 @@
-"""Run the coverage studies, and print their tables or write them into the docs page."""
+"""Run the coverage studies, and print their tables or write them into a page of the manual."""
 
 import argparse
 import logging
@@ -18,9 +18,20 @@ def with_table(page: str, study: str, table: str) -> str:
     return page
 
 
+def studies_on(page: str) -> list[str]:
+    if not (found := [study for study in STUDIES if f"<!-- {study} -->" in page]):
+        raise SystemExit("The page has no place for a table, such as <!-- rows -->.")
+    return found
+
+
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.coverage", description=__doc__)
-    parser.add_argument("--study", action="append", choices=STUDIES, help="by default, all")
+    parser.add_argument(
+        "--study",
+        action="append",
+        choices=STUDIES,
+        help="by default, all, or all those on the page",
+    )
     parser.add_argument("--simulations", type=int, default=Effort.n_simulations, help="in a cell")
     parser.add_argument("--resamples", type=int, default=Effort.n_resamples)
     parser.add_argument("--seed", type=int, default=Effort.seed, help="also deals another grid")
@@ -28,7 +39,8 @@ def main() -> None:
     parser.add_argument("--verbose", action="store_true", help="log every cell's figures")
     given = parser.parse_args()
     logging.basicConfig(level="INFO" if given.verbose else "WARNING", format="%(message)s")
-    for study in given.study or STUDIES:
+    by_default = studies_on(given.markdown.read_text("utf-8")) if given.markdown else STUDIES
+    for study in given.study or by_default:
         table = STUDIES[study](Effort(given.simulations, given.resamples, given.seed))
         print(table, end="\n\n", flush=True)
         if given.markdown:

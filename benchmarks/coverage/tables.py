@@ -1,4 +1,4 @@
-"""Each study, as the Markdown that docs/intervals.md shows. Cells are logged as they finish."""
+"""Each study, as the Markdown that the manual shows. Cells are logged as they finish."""
 
 import logging
 from collections.abc import Callable, Iterable, Sequence
@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.coverage import bands, comparisons, intervals
+from benchmarks.coverage import bands, comparisons, intervals, thresholds
 from benchmarks.coverage.designs import CELLS_BY_SIZE, GROUPED, Effort, Rows, grid
 from benchmarks.coverage.intervals import Outcome
 
@@ -117,11 +117,28 @@ def of_bands(effort: Effort) -> str:
     return _table(["Sample", "ROC", "Precision-recall", "Enrichment"], rows)
 
 
+def of_thresholds(effort: Effort) -> str:
+    flattery, coverage = [], []
+    for design in thresholds.DESIGNS:
+        found = {aim: thresholds.simulate(design, effort, aim) for aim in thresholds.AIMS}
+        log.info("%s: %s", design, found)
+        sample = [f"{design.population.auc}", f"{design.n:,}"]
+        means = [" / ".join(f"{mean:.3f}" for mean in found[aim][:3]) for aim in found]
+        short = [_percent(found[aim].falls_short) for aim in ("sensitivity", "specificity")]
+        flattery.append([*sample, *means])
+        coverage.append([*sample, *(_percent(each.coverage) for each in found.values()), *short])
+    aims = ["Youden's J", "Sensitivity 0.9", "Specificity 0.95"]
+    shares = [*(f"Holds, {aim}" for aim in aims), *(f"Falls short, {aim}" for aim in aims[1:])]
+    means_table = _table(["AUC", "Rows", *aims], flattery)
+    return f"{means_table}\n\n{_table(['AUC', 'Rows', *shares], coverage)}"
+
+
 STUDIES: dict[str, Callable[[Effort], str]] = {
     "rows": of_rows,
     "groups": of_groups,
     "comparisons": of_comparisons,
     "bands": of_bands,
+    "thresholds": of_thresholds,
 }
 
 

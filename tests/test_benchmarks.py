@@ -53,7 +53,8 @@ def test_case_gives_the_right_answer(case, tmp_path, monkeypatch):
     ours = case.ours.read(case.ours.prepare(made)())
 
     peer = case.peers[0]
-    if "RDKit" in peer.name or (peer.name == SKLEARN and peer.scale == 1 and not case.launches):
+    quick = peer.name == SKLEARN and peer.scale == 1 and not case.launches
+    if "RDKit" in peer.name or quick or "roc_auc" not in ours:
         expected = peer.read(peer.prepare(made)())
     else:
         expected = {"roc_auc": roc_auc_score(*labels_and_scores(made))}

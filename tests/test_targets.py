@@ -160,6 +160,18 @@ def test_many_small_targets_do_not_depend_on_the_threads(n_methods, monkeypatch)
     assert alone.to_dict() == shared.to_dict()
 
 
+def test_targets_that_take_turns_share_their_draws(monkeypatch):
+    y, (a, b), by = stacked(n_targets=7)
+    arguments = y & (by > 1), {"a": a, "b": b}, by
+    options = {"groups": np.arange(len(y)) // 9, **QUICK}
+    at_once = evaluate_targets(*arguments, **options)
+    monkeypatch.setattr("fastroc.inference.targets.judging._AT_A_TIME", 2)
+    in_turns = evaluate_targets(*arguments, **options)
+    assert in_turns.to_dict() == at_once.to_dict()
+    ours, theirs = (found.mean(method="b", over="rows") for found in (in_turns, at_once))
+    assert ours.to_dict() == theirs.to_dict()
+
+
 def test_one_target_gives_no_test():
     y, (s, _), by = stacked(n_targets=1)
     found = evaluate_targets(y, {"a": s, "b": s}, by, **QUICK)

@@ -165,13 +165,17 @@ def _model_with_rows(
 ) -> Model:
     """Without `units`, each row is one, numbered in ranked order."""
     n, n_threads = cases.labels.n, threads_for(cases.labels.n, n_jobs)
-    weights, unit = (np.ones(n), 1.0) if cases.weights is None else near_one(cases.weights)
+    weights, unit = (None, 1.0) if cases.weights is None else near_one(cases.weights)
     ordered = positives, negatives = ordered_classes(cases.labels, cases.scores, n_threads)
-    if units is None:  # So that neither sums nor draws depend on the order the rows came in.
+    if units is None and weights is not None:
+        # So that neither sums nor draws depend on the order that the rows came in.
         run_tasks(lambda side: side.break_ties(weights), ordered, n_threads)
     counts = sorting.rank_table(positives.keys, negatives.keys, n_threads)
     model = model_of_table(counts, called := rows_called(counts, cases.scores, threshold, n_jobs))
-    if cases.weights is not None:
+    if weights is None:
+        by_row = [np.ones(len(side.rows)) for side in ordered]
+    else:
+        by_row = [weights.take(side.rows) for side in ordered]
         tp, fp = positives.running_weights(weights), negatives.running_weights(weights)
         check_classes_comparable(tp[-1], fp[-1])
         confusion = confusion_of(tp[-1], fp[-1], tp[called[0]], fp[called[1]])
@@ -180,6 +184,6 @@ def _model_with_rows(
         drawn = np.split(np.arange(n), [cases.labels.n_positive])
     else:
         drawn = [units.of_row.take(side.rows).astype(np.int64, copy=False) for side in ordered]
-    first, second = map(ClassRows, drawn, (weights.take(side.rows) for side in ordered), called)
+    first, second = map(ClassRows, drawn, by_row, called)
     n_units, grouped = (n, False) if units is None else units[1:]
     return replace(model, classes=(first, second), n_units=n_units, grouped=grouped)

@@ -1,5 +1,6 @@
 """Judging many targets: each on draws of its own, or all on the same ones."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -11,12 +12,14 @@ from fastroc.inference.model import Units
 from fastroc.inference.options import Options
 from fastroc.inputs.cases import Cases
 from fastroc.inputs.groups import encode_groups, renumbered
-from fastroc.kernels.runtime import run_tasks, thread_count
+from fastroc.kernels.runtime import Array, run_tasks, thread_count
 from fastroc.progress import Progress
 
 Rows = dict[Any, list[Cases]]  # For each target, those of each method.
 
-_SIDE_BY_SIDE = 64  # Small targets that are ranked, then drawn on threads, then judged.
+# Small targets are taken this many at a time, so that what is made on the way stays in the cache.
+_AT_A_TIME = 64
+_UNITS_A_TARGET = 100  # Drawing this many units again costs a tenth of what a small target does.
 # A target's work is reckoned in rows drawn. Each resample costs this many beside its own.
 _ROWS_A_RESAMPLE = 400
 _WORK_PER_THREAD = 500_000  # With less, the threads mostly wait for the interpreter.
@@ -27,7 +30,7 @@ def judge_apart(models: list[Entrant], rows: Rows, options: Options) -> dict[Any
     """Each target just as `evaluate` or `compare` would judge it alone."""
     each, found = list(rows.values()), []
     n_threads = _threads_across(each, options)
-    n_jobs, step = (1, _SIDE_BY_SIDE) if n_threads > 1 else (options.n_jobs, 1)
+    n_jobs, step = (1, _AT_A_TIME) if n_threads > 1 else (options.n_jobs, 1)
     quietly = replace(options.repeatable(), progress=False, n_jobs=n_jobs)
     with Progress("Targets", len(each), options.progress) as progress:
         for start in range(0, len(each), step):
@@ -39,10 +42,14 @@ def judge_apart(models: list[Entrant], rows: Rows, options: Options) -> dict[Any
     return dict(zip(rows, found, strict=True))
 
 
+def _work(targets: Iterable[list[Cases]], options: Options) -> Array:
+    sizes = [len(cases) * (cases[0].labels.n + _ROWS_A_RESAMPLE) for cases in targets]
+    return int(options.n_resamples) * np.array(sizes)
+
+
 def _threads_across(targets: list[list[Cases]], options: Options) -> int:
     """How many targets to draw at a time. At 1, each may use the threads for its own draws."""
-    sizes = [len(cases) * (cases[0].labels.n + _ROWS_A_RESAMPLE) for cases in targets]
-    work, allowed = int(options.n_resamples) * np.array(sizes), thread_count(options.n_jobs)
+    work, allowed = _work(targets, options), thread_count(options.n_jobs)
     if work.max() > _MOST_WORK or len(targets) < 2 * allowed:
         return 1
     return min(allowed, 1 + int(work.mean()) // _WORK_PER_THREAD)
@@ -62,6 +69,20 @@ def judge_jointly(
     # No draw can keep the size of each class in every target at once.
     resampling = replace(options.resampling(0, n_units if grouped else None), stratified=False)
     everyone = [cases for of_target in rows.values() for cases in of_target]
-    trial = Trial(models * len(rows), everyone, units, resampling, options)
-    judged = iter(trial.judge(trial.draw()))
-    return {target: comparison_of([next(judged) for _ in models], options) for target in rows}
+    # The draws follow from the seed and the number of units, so small targets can take turns.
+    step = len(everyone)
+    if _work(rows.values(), options).max() <= _MOST_WORK:
+        step = len(models) * max(_AT_A_TIME, n_units // _UNITS_A_TARGET)
+    in_turns, found = step < len(everyone), []
+    inner = replace(options.repeatable(), progress=False) if in_turns else options
+    with Progress("Targets", len(rows), in_turns and options.progress) as progress:
+        for start in range(0, len(everyone), step):
+            turn = slice(start, start + step)
+            n_targets = len(everyone[turn]) // len(models)
+            trial = Trial(models * n_targets, everyone[turn], units[turn], resampling, inner)
+            judged = iter(trial.judge(trial.draw()))
+            found += [
+                comparison_of([next(judged) for _ in models], inner) for _ in range(n_targets)
+            ]
+            progress.advance(n_targets)
+    return dict(zip(rows, found, strict=True))

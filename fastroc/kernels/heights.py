@@ -30,12 +30,8 @@ def read_heights(kind: int, tp: Array, fp: Array, added: Array, grid: Array, hei
     """
     end = len(tp)
     for path in range(tp.shape[1]):
-        tp_first, tp_last, fp_first, fp_last = (
-            added[0, path],
-            added[1, path],
-            added[2, path],
-            added[3, path],
-        )
+        tp_first, tp_last = added[0, path], added[1, path]
+        fp_first, fp_last = added[2, path], added[3, path]
         all_tp = _point(tp, path, end, tp_first, tp_last)
         all_fp = _point(fp, path, end, fp_first, fp_last)
         whole = _along(kind, all_tp, all_fp)

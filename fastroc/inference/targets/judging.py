@@ -1,6 +1,6 @@
 """Judging many targets: each on draws of its own, or all on the same ones."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 from fastroc.inference.comparison import Comparison, comparison_of
 from fastroc.inference.judging import Entrant, Trial
 from fastroc.inference.model import Units
-from fastroc.inference.options import Options
+from fastroc.inference.options import Options, Resampling
 from fastroc.inputs.cases import Cases
 from fastroc.inputs.groups import encode_groups, renumbered
 from fastroc.kernels.runtime import Array, run_tasks, thread_count
@@ -42,7 +42,7 @@ def judge_apart(models: list[Entrant], rows: Rows, options: Options) -> dict[Any
     return dict(zip(rows, found, strict=True))
 
 
-def _work(targets: Iterable[list[Cases]], options: Options) -> Array:
+def _work(targets: list[list[Cases]], options: Options) -> Array:
     sizes = [len(cases) * (cases[0].labels.n + _ROWS_A_RESAMPLE) for cases in targets]
     return int(options.n_resamples) * np.array(sizes)
 
@@ -65,24 +65,33 @@ def judge_jointly(
     numbers = renumbered(np.concatenate(used))
     n_units = int(numbers.max(initial=0)) + 1
     of_targets = np.split(numbers, np.cumsum([len(part) for part in used])[:-1])
-    units = [Units(of_row, n_units, grouped) for of_row in of_targets for _ in models]
+    units = [Units(of_row, n_units, grouped) for of_row in of_targets]
     # No draw can keep the size of each class in every target at once.
     resampling = replace(options.resampling(0, n_units if grouped else None), stratified=False)
-    everyone = [cases for of_target in rows.values() for cases in of_target]
-    # The draws follow from the seed and the number of units, so small targets can take turns.
-    step = len(everyone)
-    if _work(rows.values(), options).max() <= _MOST_WORK:
-        step = len(models) * max(_AT_A_TIME, n_units // _UNITS_A_TARGET)
-    in_turns, found = step < len(everyone), []
-    inner = replace(options.repeatable(), progress=False) if in_turns else options
-    with Progress("Targets", len(rows), in_turns and options.progress) as progress:
-        for start in range(0, len(everyone), step):
-            turn = slice(start, start + step)
-            n_targets = len(everyone[turn]) // len(models)
-            trial = Trial(models * n_targets, everyone[turn], units[turn], resampling, inner)
+    return dict(
+        zip(rows, _in_turns(models, [*rows.values()], units, resampling, options), strict=True)
+    )
+
+
+def _in_turns(
+    models: list[Entrant],
+    targets: list[list[Cases]],
+    units: list[Units],
+    resampling: Resampling,
+    options: Options,
+) -> Iterator[Comparison]:
+    """The draws follow from the seed and the number of units, so small targets can take turns."""
+    step = len(targets)
+    if _work(targets, options).max() <= _MOST_WORK:
+        step = max(_AT_A_TIME, units[0].total // _UNITS_A_TARGET)
+    several = step < len(targets)
+    inner = replace(options.repeatable(), progress=False) if several else options
+    with Progress("Targets", len(targets), several and options.progress) as progress:
+        for start in range(0, len(targets), step):
+            turn = targets[start : start + step]
+            everyone = [cases for of_target in turn for cases in of_target]
+            theirs = [of_target for of_target in units[start : start + step] for _ in models]
+            trial = Trial(models * len(turn), everyone, theirs, resampling, inner)
             judged = iter(trial.judge(trial.draw()))
-            found += [
-                comparison_of([next(judged) for _ in models], inner) for _ in range(n_targets)
-            ]
-            progress.advance(n_targets)
-    return dict(zip(rows, found, strict=True))
+            yield from (comparison_of([next(judged) for _ in models], inner) for _ in turn)
+            progress.advance(len(turn))

@@ -23,6 +23,7 @@ from fastroc.kernels.poisson import LARGEST_SIZE, poisson_tables
 from fastroc.kernels.random import STREAM_WORDS
 from fastroc.kernels.resampling import Layout, Outputs, draw_units, resample_table, sweep_rows
 from fastroc.kernels.runtime import Array, run_tasks, thread_count
+from fastroc.kernels.runtime.alignment import aligned
 from fastroc.kernels.sweep import BATCH
 from fastroc.progress import Progress
 from fastroc.ranking.confusion import Confusion
@@ -36,6 +37,7 @@ ROW_WORK = 2
 _WORK_PER_THREAD = 20_000
 _WORK_PER_TASK = 4_000_000  # Keeps the progress bar moving and Ctrl-C prompt.
 
+_BYTES_AT_ONCE = 1 << 18  # Of multiplicities. Few units would not pay for a call a batch.
 _NO_MARKS = np.empty(0, np.intp), np.empty(0, np.intp)
 
 Batches = tuple[int, int]
@@ -95,17 +97,23 @@ class Bootstrap:
         return out.tp[:, : self.options.n_resamples].T, out.fp[:, : self.options.n_resamples].T
 
     def multiplicities(self, strata: list[Cells], batches: Batches) -> Iterator[tuple[int, Array]]:
-        """For each batch, how often each unit is drawn: BATCH bytes a unit, in one reused array."""
+        """Runs of batches, in one reused array: the first's number, and a row for each batch.
+
+        A row says how often each unit is drawn, in BATCH bytes a unit.
+        """
         sizes = [int(units.bounds[-1]) for units in strata]
-        stream, tables, (seed, _) = np.empty(STREAM_WORDS, np.uint64), poisson_tables(), self._seeds
+        stream, tables, (seed, _) = aligned(STREAM_WORDS, np.uint64), poisson_tables(), self._seeds
         left = np.empty(2 * BATCH, count_dtype(sum(sizes)))
         counts = [block_counts(units, left.dtype) for units in strata]
-        drawn = np.empty(sum(sizes) * BATCH, np.uint8)
-        for batch in range(*batches):
+        width = sum(sizes) * BATCH
+        n_at_once = max(1, _BYTES_AT_ONCE // width)
+        drawn = aligned(n_at_once * width, np.uint8).reshape(n_at_once, width)
+        for first in range(*batches, n_at_once):
+            run = drawn[: batches[1] - first]
             for stratum, units in enumerate(strata):
-                part, number = drawn[stratum * sizes[0] * BATCH :], 2 * batch + stratum
-                draw_units(units, tables, seed, number, stream, left, counts[stratum], part)
-            yield batch, drawn
+                place = stratum, stratum * sizes[0], first
+                draw_units(units, tables, seed, *place, stream, left, counts[stratum], run)
+            yield first, run
 
     def strata(self, model: Model) -> list[Cells]:
         n_positive = int(model.counts.n_positive)
@@ -171,7 +179,7 @@ class Bootstrap:
         stratified = self.options.stratified
 
         def draw(batches: Batches) -> None:
-            scratch = new_scratch(layout, len(metrics), dtype)
+            scratch = new_scratch([layout], len(metrics), dtype)
             resample_table(layout, sweeps, tables, seed, stratified, batches, scratch, out)
 
         n_cells, n_negative = len(layout.negatives.bounds), int(layout.negatives.bounds[-1])
@@ -188,13 +196,10 @@ class Bootstrap:
         sweeps, strata = compile_sweeps(metrics, np.dtype(float)), self.strata(models[0])
 
         def draw(batches: Batches) -> None:
-            scratches = [new_scratch(layout, len(metrics), np.dtype(float)) for layout in layouts]
-            for batch, drawn in self.multiplicities(strata, batches):
-                for model, layout, scratch, out in zip(
-                    models, layouts, scratches, outputs, strict=True
-                ):
-                    assert model.classes is not None
-                    sweep_rows(layout, model.classes, drawn, sweeps, batch, scratch, out)
+            scratch = new_scratch(layouts, len(metrics), np.dtype(float))
+            for first, drawn in self.multiplicities(strata, batches):
+                for model, layout, out in zip(models, layouts, outputs, strict=True):
+                    sweep_rows(layout, model.rows, drawn, sweeps, first, scratch, out)
 
         n_rows = sum(model.counts.n_positive + model.counts.n_negative for model in models)
         self.run(draw, models[0].n_units + ROW_WORK * int(n_rows))

@@ -30,11 +30,12 @@ def single_units(n_units: int) -> Cells:
     return make_cells(np.arange(n_units + 1), _blocks(n_units))
 
 
-def new_scratch(layout: Layout, n_metrics: int, dtype: np.dtype[Any]) -> Scratch:
+def new_scratch(layouts: list[Layout], n_metrics: int, dtype: np.dtype[Any]) -> Scratch:
+    """For any one of the layouts at a time."""
     return Scratch(
         aligned(STREAM_WORDS, np.uint64),
-        block_counts(layout.positives, dtype),
-        block_counts(layout.negatives, dtype),
+        block_counts(max((each.positives for each in layouts), key=_n_cells), dtype),
+        block_counts(max((each.negatives for each in layouts), key=_n_cells), dtype),
         np.empty((2, 2 * BATCH), dtype),
         np.empty(2 * BATCH),
         np.empty((n_metrics, 2 * BATCH)),
@@ -43,7 +44,7 @@ def new_scratch(layout: Layout, n_metrics: int, dtype: np.dtype[Any]) -> Scratch
 
 def block_counts(cells: Cells, dtype: np.dtype[Any]) -> Array:
     """Room for a batch of counts for each slot of any block."""
-    return aligned((1 + min(int(cells.blocks[-1]), 2 * BLOCK + 1)) * BATCH, dtype)
+    return aligned((1 + min(_n_cells(cells), 2 * BLOCK + 1)) * BATCH, dtype)
 
 
 def compile_sweeps(metrics: list[RankingMetric], dtype: np.dtype[Any]) -> Sweeps:
@@ -53,6 +54,10 @@ def compile_sweeps(metrics: list[RankingMetric], dtype: np.dtype[Any]) -> Sweeps
         for m in metrics
     ]
     return Sweeps(np.array(addresses, np.int64), np.array([m.parameter for m in metrics], float))
+
+
+def _n_cells(cells: Cells) -> int:
+    return len(cells.bounds) - 1
 
 
 def _blocks(n_cells: int) -> Array:

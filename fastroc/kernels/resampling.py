@@ -173,22 +173,26 @@ def draw_units(
     units: Cells,
     tables: PoissonTables,
     seed: int,
-    number: int,
+    stratum: int,
+    first_unit: int,
+    first_batch: int,
     stream: Out,
     left: Out,
     counts: Out,
     multiplicities: Out,
 ) -> None:
-    """Draw as many `units` as there are, BATCH times over, on stream `number`."""
-    start_stream(stream, seed, number)
-    for lane in range(BATCH):
-        left[lane] = units.bounds[-1]
-    for block in range(len(units.blocks) - 1):
-        draw_block(stream, tables, units, block, left, counts)
-        for slot in range(_n_cells(units, block)):
-            # One unit's chance of being drawn 256 times is below 1e-500.
-            drawn = cast(load(counts, (slot + 1) * BATCH, BATCH), np.uint8)
-            store(multiplicities, (units.blocks[block] + slot) * BATCH, drawn)
+    """Draw as many `units` as there are, BATCH times over, for each row of `multiplicities`."""
+    for nth in range(len(multiplicities)):
+        start_stream(stream, seed, 2 * (first_batch + nth) + stratum)
+        for lane in range(BATCH):
+            left[lane] = units.bounds[-1]
+        for block in range(len(units.blocks) - 1):
+            draw_block(stream, tables, units, block, left, counts)
+            start = first_unit + units.blocks[block]
+            for slot in range(_n_cells(units, block)):
+                # One unit's chance of being drawn 256 times is below 1e-500.
+                drawn = cast(load(counts, (slot + 1) * BATCH, BATCH), np.uint8)
+                store(multiplicities[nth], (start + slot) * BATCH, drawn)
 
 
 @helper
@@ -205,11 +209,25 @@ def sweep_rows(
     classes: tuple[ClassRows, ClassRows],
     multiplicities: Array,
     sweeps: Sweeps,
+    first_batch: int,
+    scratch: Scratch,
+    out: Outputs,
+) -> None:
+    """Sweep a batch of replicates for each row of `multiplicities`."""
+    for nth in range(len(multiplicities)):
+        _sweep_batch(layout, classes, multiplicities[nth], sweeps, first_batch + nth, scratch, out)
+
+
+@helper
+def _sweep_batch(
+    layout: Layout,
+    classes: tuple[ClassRows, ClassRows],
+    multiplicities: Array,
+    sweeps: Sweeps,
     batch: int,
     scratch: Scratch,
     out: Outputs,
 ) -> None:
-    """Sweep the batch of replicates in which each unit is drawn `multiplicities` times."""
     for side in range(2):
         rows = classes[side]
         called = _add_rows(repeat(0.0, BATCH), rows, 0, rows.n_called, multiplicities)

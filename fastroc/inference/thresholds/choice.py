@@ -166,8 +166,9 @@ class _Search:
         strata = bootstrap.strata(self.model) if bootstrap.n_batches else []
 
         def draw(batches: Batches) -> None:
-            for batch, drawn in bootstrap.multiplicities(strata, batches):
-                choose_cuts(self.tp, self.fp, self.model.rows, drawn, aim.goal, batch, out)
+            for first, run in bootstrap.multiplicities(strata, batches):
+                for batch, drawn in enumerate(run, first):
+                    choose_cuts(self.tp, self.fp, self.model.rows, drawn, aim.goal, batch, out)
 
         if bootstrap.n_batches:
             bootstrap.run(draw, self.model.n_units + 2 * ROW_WORK * len(self.scores.values))

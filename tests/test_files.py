@@ -355,3 +355,11 @@ def test_a_header_sorted_in_among_the_rows():
     assert "row 1: '1, -9' looks like data" in error(f"a.xlsx {USUAL}")
     save("a.csv", "exhaustiveness,is,8\n" + CLEAN)
     assert figures(f"a.csv {USUAL}") == (6, 0, AUC)
+
+
+@pytest.mark.parametrize("gap", ["NA", "nan", "#N/A"])
+def test_ids_that_may_be_missing_are_not_merged_as_poses(gap):
+    save("a.csv", CLEAN.replace("b,", f"{gap},"))
+    assert figures(f"a.csv {USUAL} --id id") == (6, 0, AUC)
+    save("a.csv", CLEAN.replace("b,", f"{gap},").replace("d,1", f"{gap},1"))
+    assert f"line 3: column 'id' has '{gap}', as do other rows" in error(f"a.csv {USUAL} --id id")

@@ -18,6 +18,7 @@ from fastroc.kernels.runtime import thread_count
 
 _ALIGNED = "  "  # Any run of spaces and tabs.
 _DELIMITERS = (",", ";", "\t", "|", " ", _ALIGNED)
+_TOTAL = f"(?i)[ :]*({'|'.join(TOTALS)})[ :]*"  # Four times as quick as trimming and comparing.
 _SPACE_AFTER_QUOTE = re.compile(r'" +(?=[,;\t|\r\n]|$)')
 
 
@@ -83,9 +84,9 @@ class DelimitedSheet(RecordSheet):
                 buffer_size = {4 * LONGEST_LINE}
             ) WHERE CASE
                 WHEN c0 >= '!' AND (c0 < 'A' OR strlen(c0) > 16) THEN true
-                WHEN lower(trim(c0, ' :')) IN {TOTALS} THEN error('It may be a row of totals')
+                WHEN regexp_full_match(c0, '{_TOTAL}') THEN error('It may be a row of totals')
                 WHEN c0 >= '!' THEN true
-                WHEN lower(trim(coalesce({filled}), ' :')) IN {TOTALS} THEN error('So may this')
+                WHEN regexp_full_match(coalesce({filled}), '{_TOTAL}') THEN error('So may this')
                 ELSE trim(concat({", ".join(names)}), '{BLANK}') <> ''
             END"""
         settings = {"threads": thread_count(self.n_jobs), "autoinstall_known_extensions": False}

@@ -5,7 +5,7 @@ import pyarrow
 from pyarrow import compute
 
 from fastroc.files.account import N_EXAMPLES, Ids
-from fastroc.files.cells import as_array, encoded
+from fastroc.files.cells import MISSING_WORDS, as_array, encoded
 from fastroc.files.delimited import IdList
 from fastroc.files.errors import FileError
 from fastroc.files.labels import NEGATIVE, POSITIVE, UNLABELLED
@@ -36,6 +36,7 @@ class Matching:
             for part in np.split(self._of_row, [self._n_scored])
         )
         self._exists = self._named.take(self._first)
+        self._refuse_a_repeated_gap()
         if plan.labelled and not (self._n_poses * self._n_listings).any():
             one, other = (
                 f"{parts[0].sheet.name} ({listing(self._ids(counts > 0).examples[:3])})"
@@ -49,6 +50,17 @@ class Matching:
             )
         if plan.labelled and isinstance(plan.labelled[0].sheet, IdList):
             self._refuse_a_header()
+
+    def _refuse_a_repeated_gap(self) -> None:
+        """R writes NA for every id that it lacks, and those rows are no poses of one compound."""
+        rows = self._first[self._n_poses > 1]
+        words = compute.utf8_lower(self._stack.columns["id"].take(rows))
+        gaps = as_array(compute.is_in(words, pyarrow.array(MISSING_WORDS, words.type)))
+        if gaps.any():
+            raise self._stack.cell(rows[np.argmax(gaps)], "id").error(
+                "as do other rows, which may be poses of one compound or may lack an id. Give "
+                "each compound an id that cannot mean missing."
+            )
 
     def _refuse_a_header(self) -> None:
         """In a bare list, a header would pass for an active whose docking failed."""

@@ -182,3 +182,19 @@ def test_a_scheduler_that_is_not_there_or_has_no_workers(monkeypatch):
     with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
         outcome = command(f"a.parquet --scheduler {cluster.scheduler_address}")
     assert (outcome.exit_code, "has no workers" in outcome.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("stored", ["codes", "plain", "categories"])
+@pytest.mark.parametrize("streamed", [False, True])
+def test_names_are_tidied_however_parquet_stores_them(stored, streamed, run_out_of_memory):
+    expected = fastroc.evaluate_files("a.csv", by="target", **COLUMNS).to_dict()
+    # The later row groups meet the names in another order, and some with spaces around them.
+    untidy = FRAME.assign(y=FRAME.y.where(FRAME.index % 3 > 0, FRAME.y + " "))
+    untidy.loc[3000:, "target"] = " " + untidy.target[3000:]
+    if stored == "categories":
+        untidy = untidy.astype({"y": "category", "target": "category"})
+        untidy["y"] = untidy.y.cat.add_categories("unused")
+    untidy.to_parquet("b.parquet", row_group_size=700, use_dictionary=stored != "plain")
+    if streamed:
+        run_out_of_memory()
+    assert fastroc.evaluate_files("b.parquet", by="target", **COLUMNS).to_dict() == expected

@@ -45,6 +45,24 @@ def as_text(values: pyarrow.Array) -> pyarrow.Array:
     return text
 
 
+def as_names(values: pyarrow.Array) -> pyarrow.DictionaryArray:
+    """`as_text` for a column with few distinct values, which are all that is tidied and held."""
+    if not pyarrow.types.is_dictionary(values.type):
+        values = values.dictionary_encode(null_encoding="encode")
+    codes, names = values.indices.cast(pyarrow.int32()), as_text(values.dictionary)
+    if codes.null_count:
+        codes = codes.fill_null(len(names))
+        names = pyarrow.concat_arrays([names, pyarrow.array([""], names.type)])
+    return pyarrow.DictionaryArray.from_arrays(codes, names, safe=False)
+
+
+def is_given(text: pyarrow.Array) -> Array:
+    """Which rows of `as_text` or `as_names` are not empty."""
+    if pyarrow.types.is_dictionary(text.type):
+        return is_given(text.dictionary).take(as_array(text.indices))
+    return as_array(compute.binary_length(text)) > 0
+
+
 def _as_it_looks(text: str) -> str:
     """Programs differ in how they write accents and spaces, and ids must match across them."""
     return unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ")
@@ -57,6 +75,8 @@ def _fits(whole: pyarrow.Array) -> bool:
 def encoded(values: pyarrow.Array) -> tuple[Array, pyarrow.Array]:
     """Each row's position among the distinct values, which are in order of appearance."""
     if pyarrow.types.is_dictionary(values.type):
-        values = values.dictionary_decode()
+        codes, indices = encoded(values.indices)
+        merged, distinct = encoded(values.dictionary.take(indices))  # It may repeat a value.
+        return codes if len(distinct) == len(indices) else merged.take(codes), distinct
     found = values.dictionary_encode(null_encoding="encode")
     return as_array(found.indices), found.dictionary

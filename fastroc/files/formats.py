@@ -30,6 +30,7 @@ class ParquetSheet(Sheet):
             self.schema, footer = parquet.schema_arrow, parquet.metadata
         self.columns = [name.strip() for name in self.schema.names]
         self.group_sizes = [footer.row_group(n).num_rows for n in range(footer.num_row_groups)]
+        self._coded = _text_of_few_values(footer.row_group(0)) if self.group_sizes else set()
 
     def estimated_rows(self) -> int:
         return sum(self.group_sizes)
@@ -42,7 +43,7 @@ class ParquetSheet(Sheet):
                 raise FileError(
                     f"{self.name}: column {self.columns[at]!r} holds {kind}, not values."
                 )
-        with self._opened() as parquet:
+        with self._opened([name for name in names if name in self._coded]) as parquet:
             batches = (
                 [batch.column(name) for name in names]
                 for batch in parquet.iter_batches(self.batch_rows, groups, list(set(names)), False)
@@ -50,20 +51,34 @@ class ParquetSheet(Sheet):
             yield from self._numbered(batches, columns, sum(self.group_sizes[: groups.start]))
 
     @contextmanager
-    def _opened(self) -> Iterator["pyarrow.parquet.ParquetFile"]:
+    def _opened(self, as_codes: Sequence[str] = ()) -> Iterator["pyarrow.parquet.ParquetFile"]:
         from pyarrow.parquet import ParquetFile
 
         try:
             with (
                 pyarrow.OSFile(bytes(self.file.path)) as raw,
                 ParquetFile(
-                    raw, metadata=self._footer.parsed, buffer_size=1 << 20, pre_buffer=False
+                    raw,
+                    metadata=self._footer.parsed,
+                    read_dictionary=as_codes,
+                    buffer_size=1 << 20,
+                    pre_buffer=False,
                 ) as parquet,
             ):
                 self._footer.parsed = parquet.metadata
                 yield parquet
         except (pyarrow.ArrowException, OSError) as error:
             raise FileError(f"{self.name} is not a whole Parquet file: {error}") from error
+
+
+def _text_of_few_values(group: Any) -> set[str]:
+    """Columns that take so few bytes a row in the file that they are quicker left as codes."""
+    return {
+        column.path_in_schema
+        for column in map(group.column, range(group.num_columns))
+        if column.physical_type == "BYTE_ARRAY"
+        and column.total_uncompressed_size < 4 * group.num_rows
+    }
 
 
 class Worksheet(RecordSheet):

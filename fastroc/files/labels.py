@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from pyarrow import compute, types
 
-from fastroc.files.cells import MISSING_WORDS, as_array, as_text, encoded
+from fastroc.files.cells import MISSING_WORDS, as_array, as_names, as_text
 from fastroc.files.errors import FileError
 from fastroc.files.numeric import NumberReader
 from fastroc.files.sheet import Cells, Place, folded
@@ -68,7 +68,9 @@ class Classes:
         marks = np.full(len(texts), UNLABELLED, np.int8)
         few = len(texts) <= 2
         n_ones = int(np.count_nonzero(codes)) if few else 0
-        counts = [len(codes) - n_ones, n_ones] if few else np.bincount(codes).tolist()
+        counts = (
+            [len(codes) - n_ones, n_ones] if few else np.bincount(codes, None, len(texts)).tolist()
+        )
         # The commonest first, so that a column of measurements is refused after three values.
         for code in sorted(range(len(texts)), key=counts.__getitem__, reverse=True):
             if counts[code] and (label := class_of(texts[code])) is not None:
@@ -119,8 +121,8 @@ def _distinct(cells: Cells) -> tuple[Array, list[str]]:
     numeric = types.is_integer(values.type) or types.is_floating(values.type)
     if numeric and not values.null_count and (ones := zero_one_labels(as_array(values), 1)):
         return ones.mask().view(np.int8), ["0", "1"]
-    codes, distinct = encoded(values)
-    return codes, as_text(distinct).to_pylist()
+    names = as_names(values)
+    return as_array(names.indices), names.dictionary.to_pylist()
 
 
 class Cut(NamedTuple):

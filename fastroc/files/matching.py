@@ -5,7 +5,7 @@ import pyarrow
 from pyarrow import compute
 
 from fastroc.files.account import N_EXAMPLES, Ids
-from fastroc.files.cells import MISSING_WORDS, as_array, encoded
+from fastroc.files.cells import MISSING_WORDS, as_array, encoded, is_given
 from fastroc.files.delimited import IdList
 from fastroc.files.errors import FileError
 from fastroc.files.labels import NEGATIVE, POSITIVE, UNLABELLED
@@ -21,7 +21,7 @@ class Matching:
     def __init__(self, stack: Stack, plan: Plan) -> None:
         self._stack, self._plan = stack, plan
         self._n_scored = stack.starts[len(plan.scored)]
-        self._named = _is_given(stack.columns["id"])
+        self._named = is_given(stack.columns["id"])
         if not self._named[: self._n_scored].all():
             raise stack.cell(np.argmin(self._named), "id").error("but --id needs one on every row.")
         self.n_without_id = int(np.count_nonzero(~self._named))
@@ -126,7 +126,7 @@ class Matching:
         """For each compound, the first row that gives `role` a value. Others must give the same."""
         values = self._stack.columns[role]
         if isinstance(values, pyarrow.Array):
-            given, values = _is_given(values), encoded(values)[0]
+            given, values = is_given(values), encoded(values)[0]
         else:
             given = values != UNLABELLED if role == "label" else ~np.isnan(values)
         first = self._first_rows(np.flatnonzero(given), self._first)
@@ -149,7 +149,3 @@ class Matching:
     def _ids(self, flagged: Array) -> Ids:
         rows = self._first[flagged & self._exists]
         return Ids(len(rows), self._stack.columns["id"].take(rows[:N_EXAMPLES]).to_pylist())
-
-
-def _is_given(text: pyarrow.Array) -> Array:
-    return as_array(compute.binary_length(text)) > 0

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow
 
-from fastroc.files.cells import as_text
+from fastroc.files.cells import as_names, as_text
 from fastroc.files.labels import UNLABELLED, Classes, Cut
 from fastroc.files.numeric import TOO_LONG, NumberReader, are_integers, long_integers
 from fastroc.files.request import Request
@@ -15,7 +15,8 @@ from fastroc.files.sheet import Cells, Place, Sheet
 from fastroc.kernels.runtime import Array
 
 MISSING_SCORE = "Leave such rows out with --missing omit, or rank them last with --missing worst."
-TEXT_ROLES = ("id", "by", "groups", "scaffolds")
+_NAME_ROLES = ("by", "groups")
+TEXT_ROLES = ("id", "scaffolds", *_NAME_ROLES)
 
 # What a column is for: "label", "weight", one of TEXT_ROLES, or the number of a model's scores.
 Role = str | int
@@ -55,6 +56,8 @@ class Part:
         readers = {role: NumberReader(request.decimal_comma) for role in self.columns}
 
         def parsed(role: Role, cells: Cells) -> Any:
+            if role in _NAME_ROLES:
+                return as_names(cells.values)
             if role in TEXT_ROLES:
                 # A mol block may start with an empty line.
                 keep = role == "scaffolds" and cells.sheet.columns[cells.column] == "structure"
@@ -125,7 +128,7 @@ class Stack:
 
 def _gap(role: Role, n_rows: int) -> Any:
     if role in TEXT_ROLES:
-        return pyarrow.repeat("", n_rows).cast(pyarrow.large_string())
+        return (as_names if role in _NAME_ROLES else as_text)(pyarrow.repeat("", n_rows))
     if role == "label":
         return np.full(n_rows, UNLABELLED, np.int8)
     return np.full(n_rows, np.nan, np.float32)  # The narrowest, so that it widens no scores.

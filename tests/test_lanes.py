@@ -22,12 +22,14 @@ from fastroc.kernels.runtime.lanes import (
     multiply_add,
     ordinal,
     popcount,
+    prefetch,
     reinterpret,
     repeat,
     sqrt,
     store,
     store_clipped,
     trailing_zeros,
+    transpose,
     where,
 )
 from tests import strategies
@@ -83,6 +85,21 @@ def test_loads_and_stores(dtype):
     for start in range(20):
         for target in range(12):
             assert run_both_ways(move_clipped, values, start, target, size=12, dtype=dtype)[-1] == 0
+
+
+@kernel
+def flip(values: Array, out: Out):
+    prefetch(values, 1 << 50)
+    square = transpose(
+        (load(values, 0, 4), load(values, 4, 4), load(values, 8, 4), load(values, 12, 4))
+    )
+    for row in range(4):
+        store(out, 4 * row, square[row])
+
+
+def test_transposing_after_a_prefetch_of_what_is_not_there():
+    found = run_both_ways(flip, np.arange(16), size=16, dtype=np.int64)
+    assert_array_equal(found.reshape(4, 4), np.arange(16).reshape(4, 4).T)
 
 
 @kernel

@@ -130,21 +130,23 @@ def _searches(queries: Array) -> Iterator[tuple[Search, int, int]]:
         # An empty query is at 0 from everything.
         order = np.argsort(sizes)[np.count_nonzero(sizes == 0) :]
         sizes = sizes[order]
-        places = np.empty((sizes + -sizes % kernels.ADDED_AT_ONCE).sum(), np.int32)
-        kernels.list_planes(batch[order], places)
-        cost = _SLICING_COST * n_words + len(places) // 32 + len(batch)
-        yield partial(_by_planes, places, sizes), len(batch), cost
+        batch, teams = batch[order], np.empty(len(order), np.int64)
+        teams = teams[: kernels.form_teams(batch, teams)]
+        run_ends = np.empty(((1 << teams) - 1).sum(), np.int64)
+        places = np.empty(sizes.sum() + 8 * len(run_ends), np.int32)
+        kernels.list_runs(batch, teams, places, run_ends)
+        cost = _SLICING_COST * n_words + int(run_ends[-1]) // 32 + len(batch)
+        yield partial(_by_planes, (sizes, teams, places, run_ends)), len(batch), cost
 
 
 def _by_rows(queries: Array, sizes: Array, rows: Array, best: Array) -> None:
     kernels.nearest_by_rows(rows, queries, sizes, best)
 
 
-def _by_planes(places: Array, sizes: Array, rows: Array, best: Array) -> None:
-    planes = aligned(rows.shape[1] * kernels.WORD_STRIDE, np.uint64, np.zeros)
-    digits = aligned(2 * kernels.MOST_DIGITS * kernels.LANES, np.uint64, np.zeros)
-    totals = aligned(2 * kernels.BLOCK, np.float64, np.zeros)
-    kernels.nearest_by_planes(rows, places, sizes, planes, digits, totals, best)
+def _by_planes(plan, rows: Array, best: Array) -> None:
+    planes = aligned((rows.shape[1] + 7) * kernels.WORD_STRIDE, np.uint64, np.zeros)
+    digits = aligned(8 * kernels.NUMBER, np.uint64, np.zeros).reshape(8,-1)
+    kernels.nearest_by_planes(rows.ravel(), rows.shape[1], plan, planes, digits, aligned(512, np.uint64), aligned(3*512, np.uint32), best)
 
 
 def _native(words: Array) -> Array:

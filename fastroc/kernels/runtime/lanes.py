@@ -41,6 +41,10 @@ def store_clipped(array: Array, start: int, lanes: Lanes) -> None:
     array[start : start + len(lanes)] = lanes[: len(array) - start]
 
 
+def prefetch(array: Array, index: int) -> None:
+    """Start to bring an element towards the core. It need not exist: nothing is read."""
+
+
 def repeat(value: Any, width: int) -> Lanes:
     return np.full(width, value)
 
@@ -58,6 +62,11 @@ def cast(lanes: Lanes, dtype: Any) -> Lanes:
 def reinterpret(lanes: Lanes, dtype: Any) -> Lanes:
     """The same bits in another dtype, and so in more or fewer lanes."""
     return lanes.view(dtype)
+
+
+def transpose(square: tuple[Lanes, ...]) -> tuple[Lanes, ...]:
+    """Of as many vectors as each has lanes, which is a power of two."""
+    return tuple(np.stack(square, axis=1))
 
 
 def where(condition: Lanes, if_true: Lanes, if_false: Lanes) -> Lanes:

@@ -188,6 +188,16 @@ def _store_clipped(call: _Call) -> None:
             builder.store(value, window.element(builder.add(window.start, at.index)), align=1)
 
 
+@_primitive(lanes.prefetch, lambda array, index: types.none)
+def _prefetch(call: _Call) -> None:
+    builder, window = call.builder, _Window(call, call.types[0])
+    address = builder.bitcast(builder.gep(window.array.data, [window.start]), cgutils.voidptr_t)
+    declared = ir.FunctionType(ir.VoidType(), [address.type, _INDEX, _INDEX, _INDEX])
+    intrinsic = cgutils.get_or_insert_function(builder.module, declared, "llvm.prefetch.p0")
+    to_read, into_second_level, as_data = _INDEX(0), _INDEX(2), _INDEX(1)
+    builder.call(intrinsic, [address, to_read, into_second_level, as_data])
+
+
 # Making and converting lanes
 
 
@@ -226,6 +236,20 @@ def _reinterpreted(source: Any, dtype: Any) -> Any:
 @_primitive(lanes.reinterpret, _reinterpreted)
 def _reinterpret(call: _Call) -> Any:
     return call.builder.bitcast(call.values[0], call.llvm(call.result))
+
+
+@_primitive(lanes.transpose, lambda square: square if len(square) == square[0].width else None)
+def _transpose(call: _Call) -> Any:
+    """By swapping ever larger corners, each of which is one instruction or none."""
+    rows, width = cgutils.unpack_tuple(call.builder, call.values[0]), len(call.result)
+    for gap in (1 << power for power in range(width.bit_length() - 1)):
+        upper = [width + lane - gap if lane & gap else lane for lane in range(width)]
+        picks = [ir.VectorType(_INDEX, width)([lane + by for lane in upper]) for by in (0, gap)]
+        rows = [
+            call.builder.shuffle_vector(rows[at & ~gap], rows[at | gap], picks[bool(at & gap)])
+            for at in range(width)
+        ]
+    return call.context.make_tuple(call.builder, call.result, rows)
 
 
 @_primitive(lanes.where, lambda condition, *choices: _shared_lanes(*choices))

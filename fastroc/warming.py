@@ -92,7 +92,7 @@ def _intervals(rng: np.random.Generator) -> None:
 def _similarities(rng: np.random.Generator) -> None:
     words = rng.integers(0, 1 << 63, (_FEW_ROWS, 2), np.uint64)
     for queries in (words[:1], words):
-        fastroc.chem.max_similarity(words, queries, progress=False)
+        fastroc.chem.max_similarity(words.repeat(50, axis=0), queries, progress=False)
 
 
 _STEPS = [_labels, _rankings, _intervals, _similarities]

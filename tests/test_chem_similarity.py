@@ -1,6 +1,7 @@
 """max_similarity equals RDKit's Tanimoto to the last bit, by either kernel."""
 
 import tracemalloc
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 from rdkit import DataStructs
 
 from fastroc import chem
-from fastroc.chem import similarity
+from fastroc.chem import nearest
 
 
 def random_words(rng, rows, n_words, densities=(0, 0.002, 0.02, 0.02, 0.5, 1)):
@@ -25,6 +26,12 @@ def by_rdkit(library, queries):
     return np.max([DataStructs.BulkTanimotoSimilarity(query, rows) for query in asked], axis=0)
 
 
+def by_each_kernel(library, queries, **options):
+    for listing_cost in (-(10**15), 10**15):
+        with patch.object(nearest, "_LISTING_COST", listing_cost):
+            yield chem.max_similarity(library, queries, **options).tolist()
+
+
 @settings(max_examples=120)
 @given(
     n_rows=st.sampled_from([1, 7, 511, 512, 513, 1100]),
@@ -37,25 +44,37 @@ def test_equals_rdkit(n_rows, n_words, n_queries, densities, seed):
     rng = np.random.default_rng(seed)
     library = random_words(rng, n_rows, n_words)
     queries = random_words(rng, n_queries, n_words, densities)
-    assert chem.max_similarity(library, queries).tolist() == by_rdkit(library, queries).tolist()
+    assert list(by_each_kernel(library, queries)) == 2 * [by_rdkit(library, queries).tolist()]
 
 
-@pytest.mark.parametrize("n_queries", [2, 6])
-def test_counts_do_not_wrap_at_the_widest_fingerprint(n_queries):
-    library = np.full((2, 1 << 14), ~np.uint64(0))
+@pytest.mark.parametrize("size", range(1, nearest.kernels.LARGEST_TEAM + 1))
+def test_teams_of_every_size(size):
+    rng = np.random.default_rng(size)
+    queries = random_words(rng, size, 300, [0.5])
+    # Each query is the nearest to some row.
+    library = queries.repeat(3, axis=0) & random_words(rng, 3 * size, 300, [0.7])
+    assert nearest._plan(queries, np.bitwise_count(queries).sum(1, int)).teams.tolist() == [size]
+    assert list(by_each_kernel(library, queries)) == 2 * [by_rdkit(library, queries).tolist()]
+
+
+@pytest.mark.parametrize("n_words", [724, 728, 1 << 14])  # Planes take full queries up to 724.
+def test_counts_do_not_wrap_in_wide_fingerprints(n_words):
+    library = np.full((2, n_words), ~np.uint64(0))
     library[1, ::4] = 0
-    assert chem.max_similarity(library, library[[0] * n_queries]).tolist() == [1, 0.75]
+    queries = library[[0, 0, 0]]
+    queries[0, 0], queries[1, 1::4] = 0, 0
+    assert list(by_each_kernel(library, queries)) == 2 * [by_rdkit(library, queries).tolist()]
 
 
 @pytest.mark.parametrize("n_jobs", [1, 2])
 def test_batches_and_tasks_join_up(n_jobs, monkeypatch):
-    monkeypatch.setattr(similarity, "_QUERY_BITS_AT_ONCE", 10 * 128)
-    monkeypatch.setattr(similarity, "_TASK_COST", 1)
-    monkeypatch.setattr(similarity, "_WORTH_THREADS", 0)
+    monkeypatch.setattr(nearest, "_QUERY_BITS_AT_ONCE", 10 * 128)
+    monkeypatch.setattr(nearest, "_TASK_COST", 1)
+    monkeypatch.setattr(nearest, "_WORTH_THREADS", 0)
     rng = np.random.default_rng(0)
     library, queries = random_words(rng, 3000, 2), random_words(rng, 33, 2, [0.2])
-    found = chem.max_similarity(library, queries, n_jobs=n_jobs)
-    assert found.tolist() == by_rdkit(library, queries).tolist()
+    found = list(by_each_kernel(library, queries, n_jobs=n_jobs))
+    assert found == 2 * [by_rdkit(library, queries).tolist()]
 
 
 @pytest.mark.parametrize("n_queries", [1, 20])

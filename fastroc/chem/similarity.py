@@ -1,28 +1,14 @@
 """Each library molecule's Tanimoto similarity to its nearest query."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from fastroc.chem.jobs import worker_count
+from fastroc.chem.nearest import nearest_similarity
 from fastroc.chem.packed import MOST_BITS, Fingerprints
 from fastroc.inputs.arrays import as_plain, is_dask
-from fastroc.kernels import similarity as kernels
-from fastroc.kernels.runtime import Array, run_tasks
-from fastroc.kernels.runtime.alignment import aligned
-from fastroc.progress import Progress
-
-Search = Callable[[Array, Array], None]
-
-_FEWEST_FOR_PLANES = 6  # Queries, to repay slicing the library.
-_QUERY_BITS_AT_ONCE = 1 << 25
-# Costs are in word operations for one row, about a tenth of a nanosecond each.
-_SLICING_COST = 8
-_TASK_COST = 1 << 27
-_WORTH_THREADS = 1 << 21
-_TASK_BYTES = 1 << 24  # A mapped library may have to come from a slow disk.
+from fastroc.kernels.runtime import Array
 
 
 def max_similarity(
@@ -94,60 +80,3 @@ def _check_same_settings(library: Fingerprints, queries: Fingerprints) -> None:
             f"The library's fingerprints ({ours}) cannot be compared with the queries' ({theirs}). "
             "Make both with the same settings."
         )
-
-
-def nearest_similarity(
-    library: Array, queries: Array, n_threads: int = 1, progress: bool | str = False
-) -> Array:
-    """`max_similarity` on two matrices of words of one width, unchecked. Rows are independent."""
-    best = np.zeros(len(library))
-    with Progress("Similarity", len(library) * len(queries), progress) as bar:
-
-        def work(search: Search, n_queries: int, rows: slice) -> None:
-            search(_native(library[rows]), best[rows])
-            bar.advance(len(best[rows]) * n_queries)
-
-        for search, n_queries, row_cost in _searches(queries):
-            n_used = n_threads if len(library) * row_cost > _WORTH_THREADS else 1
-            most_rows = min(_TASK_COST // row_cost, _TASK_BYTES // (8 * library.shape[1]))
-            n_rows = min(most_rows, len(library) // n_used)
-            n_rows = (n_rows // kernels.BLOCK + 1) * kernels.BLOCK
-            tasks = [slice(start, start + n_rows) for start in range(0, len(library), n_rows)]
-            run_tasks(partial(work, search, n_queries), tasks, n_used)
-    return best
-
-
-def _searches(queries: Array) -> Iterator[tuple[Search, int, int]]:
-    """For each batch of queries: what searches rows for them, how many they are, and its cost."""
-    n_words = queries.shape[1]
-    at_once = _QUERY_BITS_AT_ONCE // (64 * n_words)
-    for start in range(0, len(queries), at_once):
-        batch = _native(queries[start : start + at_once])
-        sizes = np.bitwise_count(batch).sum(axis=1, dtype=np.int64)
-        if len(batch) < _FEWEST_FOR_PLANES:
-            yield partial(_by_rows, batch, sizes), len(batch), len(batch) * (n_words + 16)
-            continue
-        # An empty query is at 0 from everything.
-        order = np.argsort(sizes)[np.count_nonzero(sizes == 0) :]
-        sizes = sizes[order]
-        batch, teams = batch[order], np.empty(len(order), np.int64)
-        teams = teams[: kernels.form_teams(batch, teams)]
-        run_ends = np.empty(((1 << teams) - 1).sum(), np.int64)
-        places = np.empty(sizes.sum() + 8 * len(run_ends), np.int32)
-        kernels.list_runs(batch, teams, places, run_ends)
-        cost = _SLICING_COST * n_words + int(run_ends[-1]) // 32 + len(batch)
-        yield partial(_by_planes, (sizes, teams, places, run_ends)), len(batch), cost
-
-
-def _by_rows(queries: Array, sizes: Array, rows: Array, best: Array) -> None:
-    kernels.nearest_by_rows(rows, queries, sizes, best)
-
-
-def _by_planes(plan, rows: Array, best: Array) -> None:
-    planes = aligned((rows.shape[1] + 7) * kernels.WORD_STRIDE, np.uint64, np.zeros)
-    digits = aligned(8 * kernels.NUMBER, np.uint64, np.zeros).reshape(8,-1)
-    kernels.nearest_by_planes(rows.ravel(), rows.shape[1], plan, planes, digits, aligned(512, np.uint64), aligned(3*512, np.uint32), best)
-
-
-def _native(words: Array) -> Array:
-    return np.require(words, np.uint64, ["C", "A", "E"])

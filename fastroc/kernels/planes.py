@@ -9,7 +9,6 @@ import numpy as np
 from fastroc.kernels.runtime import Array, helper
 from fastroc.kernels.runtime.lanes import (
     Lanes,
-    interleave,
     load,
     load_clipped,
     popcount,
@@ -17,6 +16,7 @@ from fastroc.kernels.runtime.lanes import (
     reinterpret,
     repeat,
     store,
+    transpose,
     unsigned,
 )
 
@@ -31,7 +31,8 @@ MOST_DIGITS = 16
 NUMBER = MOST_DIGITS * LANES  # The words that one takes.
 COUNT_LANES = 16
 
-Eight = tuple[Lanes, Lanes, Lanes, Lanes, Lanes, Lanes, Lanes, Lanes]
+_BYTE_MASKS = 0x00000000FFFFFFFF, 0x0000FFFF0000FFFF, 0x00FF00FF00FF00FF
+_BIT_MASKS = 0x0F0F0F0F0F0F0F0F, 0x3333333333333333, 0x5555555555555555
 
 
 @helper
@@ -44,29 +45,34 @@ def slice_block(words: Array, start: int, n_words: int, planes: Array, sizes: Ar
     for row in range(0, BLOCK, LANES):
         for word in range(0, n_words, LANES):
             tile = _load_eight(words, start + row * n_words + word, n_words)
-            tile = _shuffle(_shuffle(_shuffle(tile)))
-            _store_eight(planes, word * WORD_STRIDE + row, WORD_STRIDE, tile)
+            _store_eight(planes, word * WORD_STRIDE + row, WORD_STRIDE, transpose(tile))
     sizes[:] = 0
     # Each lane holds a 64 x 64 matrix of bits. Swapping ever smaller corners transposes it.
+    # That needs no memory traffic, so meanwhile the next block is fetched, a little at a time.
     for word in range(n_words):
         first, ahead = word * WORD_STRIDE, start + (n_words + word) * BLOCK
         for row in range(0, BLOCK, LANES):
             store(sizes, row, load(sizes, row, LANES) + popcount(load(planes, first + row, LANES)))
         for part in range(8):
-            for line in range(4):
-                prefetch(words, ahead + (4 * part + line) * LANES)
-            _swap_corners(planes, first + part * LANES, 8, 0xFFFFFFFF, 0xFFFF0000FFFF, 0xFF00FF00FF00FF)
+            _fetch_part(words, ahead, part)
+            _swap_corners(planes, first + part * LANES, 8, _BYTE_MASKS)
         for part in range(8):
-            for line in range(4):
-                prefetch(words, ahead + (32 + 4 * part + line) * LANES)
-            _transpose_bytes(planes, first + 8 * part * LANES)
+            _fetch_part(words, ahead, 8 + part)
+            _swap_corners(planes, first + 8 * part * LANES, 1, _BIT_MASKS)
+
+
+@helper
+def _fetch_part(words: Array, start: int, part: int) -> None:
+    """A sixteenth of BLOCK words."""
+    for line in range(4):
+        prefetch(words, start + (4 * part + line) * LANES)
 
 
 @helper
 def to_bytes(number: Array) -> None:
     """Turn a number's digits into its low and high bytes, for `counts_at`."""
     for at in range(0, NUMBER, 8 * LANES):
-        _transpose_bytes(number, at)
+        _swap_corners(number, at, 1, _BIT_MASKS)
 
 
 @helper
@@ -85,7 +91,7 @@ def row_at(position: int) -> int:
 
 
 @helper
-def _load_eight(words: Array, at: int, step: int) -> Eight:
+def _load_eight(words: Array, at: int, step: int) -> tuple[Lanes, ...]:
     return (
         load_clipped(words, at, LANES),
         load_clipped(words, at + step, LANES),
@@ -99,27 +105,15 @@ def _load_eight(words: Array, at: int, step: int) -> Eight:
 
 
 @helper
-def _store_eight(words: Array, at: int, step: int, vectors: Eight) -> None:
+def _store_eight(words: Array, at: int, step: int, vectors: tuple[Lanes, ...]) -> None:
     for index in range(8):
         store(words, at + index * step, vectors[index])
 
 
 @helper
-def _shuffle(vectors: Eight) -> Eight:
-    """Three of these transpose eight vectors of eight lanes."""
-    a, b, c, d, e, f, g, h = vectors
-    return interleave(a, e) + interleave(b, f) + interleave(c, g) + interleave(d, h)
-
-
-@helper
-def _transpose_bytes(planes: Array, at: int) -> None:
-    _swap_corners(planes, at, 1, 0x0F0F0F0F0F0F0F0F, 0x3333333333333333, 0x5555555555555555)
-
-
-@helper
-def _swap_corners(planes: Array, at: int, gap: int, wide: int, middle: int, narrow: int) -> None:
+def _swap_corners(planes: Array, at: int, gap: int, masks: tuple[int, int, int]) -> None:
     """Three rounds of the transposition of bits, in registers, on eight vectors `gap` apart."""
-    step = gap * LANES
+    step, (wide, middle, narrow) = gap * LANES, masks
     a, e = _swap(load(planes, at, LANES), load(planes, at + 4 * step, LANES), 4 * gap, wide)
     b, f = _swap(load(planes, at + step, LANES), load(planes, at + 5 * step, LANES), 4 * gap, wide)
     c, g = _swap(
@@ -149,10 +143,9 @@ def _swap(upper: Lanes, lower: Lanes, shift: int, mask: int) -> tuple[Lanes, Lan
 
 
 @helper
-def clear(number: Array, start: int, stop: int) -> None:
-    """Zero the digits from `start` to `stop`."""
-    for digit in range(start, stop):
-        store(number, digit * LANES, repeat(unsigned(0), LANES))
+def clear(number: Array) -> None:
+    for at in range(0, NUMBER, LANES):
+        store(number, at, repeat(unsigned(0), LANES))
 
 
 @helper
@@ -190,14 +183,20 @@ def add_planes(
 def _add_eight(
     planes: Array, places: Array, at: int, ones: Lanes, twos: Lanes, fours: Lanes
 ) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    early, a = _add(_plane(planes, places, at), _plane(planes, places, at + 1), _plane(planes, places, at + 2))
-    late, b = _add(_plane(planes, places, at + 3), _plane(planes, places, at + 4), _plane(planes, places, at + 5))
-    early, c = _add(early, _plane(planes, places, at + 6), _plane(planes, places, at + 7))
-    ones, d = _add(ones, early, late)
-    a, first = _add(c, a, b)
-    twos, second = _add(twos, a, d)
+    ones, twos, first = _add_four(planes, places, at, ones, twos)
+    ones, twos, second = _add_four(planes, places, at + 4, ones, twos)
     fours, carry = _add(fours, first, second)
     return ones, twos, fours, carry
+
+
+@helper
+def _add_four(
+    planes: Array, places: Array, at: int, ones: Lanes, twos: Lanes
+) -> tuple[Lanes, Lanes, Lanes]:
+    ones, first = _add(ones, _plane(planes, places, at), _plane(planes, places, at + 1))
+    ones, second = _add(ones, _plane(planes, places, at + 2), _plane(planes, places, at + 3))
+    twos, carry = _add(twos, first, second)
+    return ones, twos, carry
 
 
 @helper

@@ -7,6 +7,7 @@ import sys
 import matplotlib
 import numpy as np
 import pytest
+from matplotlib import pyplot
 from matplotlib.figure import Figure
 from sklearn import metrics
 from sklearn.naive_bayes import GaussianNB
@@ -183,6 +184,40 @@ def test_confusion_and_forest_show_the_results_numbers(pair):
     assert list(ax.lines[0].get_xdata()) == [model["f1"].value for model in pair.values()]
     bars = [list(bar[:, 0]) for bar in ax.collections[0].get_segments()]
     assert bars == [[model["f1"].low, model["f1"].high] for model in pair.values()]
+
+
+def test_a_few_of_many_rows_are_not_shown_as_none():
+    y, s = np.arange(90_000) < 2, np.arange(90_000) < 41
+    ax = drawn(fastroc.evaluate(y, s, threshold=1, n_resamples=0), "confusion")
+    shares = [text.get_text().split()[1] for text in ax.texts]
+    assert shares == ["(99.96%)", "(0.04%)", "(0.0%)", "(100.0%)"]
+
+
+def test_scores_on_unlike_scales_each_fill_the_axis():
+    y, s = sample()
+    thresholds = {"a": 1, "b": 1005}
+    result = fastroc.compare(y, {"a": s, "b": 1000 * s + 5}, threshold=thresholds, n_resamples=0)
+    ax = drawn(result, "scores")
+    a, b = (patch.get_data() for patch in ax.patches[::2])
+    assert a.edges == pytest.approx(b.edges)
+    assert a.values - a.baseline == pytest.approx(b.values - b.baseline)
+    assert ax.get_yticklabels()[0].get_text() == f"a\n({s.min():.4g} to {s.max():.4g})"
+    lines = drawn(result, "threshold").lines
+    assert lines[2].get_xdata() == pytest.approx(lines[5].get_xdata())  # The two thresholds.
+    alike = fastroc.compare(y, {"a": s, "b": 2 * s}, n_resamples=0)
+    assert drawn(alike, "scores").patches[0].get_data().edges[0] == 2 * s.min()
+
+
+@pytest.mark.parametrize("kind", ["roc", "threshold", "scores"])
+@pytest.mark.parametrize("n_models", [12, 30])
+def test_many_models_leave_the_plot_its_shape(kind, n_models):
+    y, s = sample(60)
+    result = fastroc.compare(y, {f"model {i}": s + i / 99 for i in range(n_models)}, n_resamples=0)
+    ax = result.plot(kind)
+    ax.figure.draw_without_rendering()
+    width, height = ax.bbox.size / ax.figure.dpi
+    pyplot.close(ax.figure)
+    assert min(width, height) > 2.5
 
 
 def test_targets():

@@ -20,7 +20,6 @@ from fastroc.plots.thinning import STEPS, STEPS_A_DECADE, thinned
 BandKind = Literal["auto", "pointwise", "simultaneous"] | None
 
 _MOST_BANDS = 5  # More of them hide one another.
-_MOST_INSIDE, _MOST_LISTED = 4, 24  # Models in a legend.
 _MOST_RUNS = 50
 _MODEL_LINE = "fastroc-model"
 _SHADE = 0.16
@@ -77,14 +76,14 @@ def _draw(kind: _Kind, subject: Subject, ax: Axes | None, band: BandKind, log: b
     runs = curved_runs(subject)
     if band == "auto" and len(runs) > _MOST_BANDS:
         band = None
-    ax = style.axes(ax)
+    ax = style.axes(ax, style.size_listing(len(runs)))
     everyone = [run for each in runs.values() for run in each]
     start = _first_decade(everyone) if log else 0.0
     grid = _grid(kind, start)
     n_earlier = sum(line.get_gid() == _MODEL_LINE for line in ax.lines)
 
     entries: list[style.Entry] = []
-    shadings: dict[str, None] = {}
+    shadings: dict[str, None] = {}  # In order, each once.
     for index, (name, each) in enumerate(runs.items(), n_earlier):
         pen = style.pen(index)
         if len(each) > 1:
@@ -102,15 +101,13 @@ def _draw(kind: _Kind, subject: Subject, ax: Axes | None, band: BandKind, log: b
         (line,) = ax.plot(x[shown], y[shown], gid=_MODEL_LINE, zorder=3, **pen.line)
         entries.append((line, _label(name, each, kind)))
 
-    if len(entries) > _MOST_LISTED:
+    if len(entries) > style.MOST_LISTED:
         entries = []
-    place: Literal["best", "lower right", "below"] = "lower right" if kind is _ROC else "best"
-    if len(entries) > _MOST_INSIDE:
-        place = "below"
     entries += [(Patch(color=style.GREY, alpha=0.25, linewidth=0), text) for text in shadings]
     _draw_chance(ax, kind, everyone, grid)
     _frame(ax, kind, start)
-    style.legend(ax, entries, place)
+    inside: style.Place = "lower right" if kind is _ROC else "best"
+    style.legend(ax, entries, "below" if style.legend_is_below(len(runs)) else inside)
     return ax
 
 

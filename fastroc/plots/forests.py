@@ -15,6 +15,7 @@ from fastroc.ranking.names import parse
 from fastroc.screening.results import Screen, Spread
 
 _MOST_NAMED = 60
+_MOST_AS_VECTORS = 1000  # More rows only overlap, and swell an SVG or a PDF.
 _CHANCE = {"roc_auc": 0.5, "partial_auc": 0.5, "ef": 1, "roc_ef": 1, "rie": 1, "mcc": 0, "kappa": 0}
 
 
@@ -72,8 +73,6 @@ def values_of(subject: Subject, metric: str | None = None) -> Forest:
             (style.short(target), [_point(model[metric]) for model in found.values()])
             for target, found in subject.comparisons.items()
         ]
-        if len(rows) > _MOST_NAMED:
-            rows.sort(key=lambda row: np.nan_to_num(-row[1][0].value, nan=math.inf))
         rows.append(("Mean", [_point(subject.mean(metric, name)) for name in subject.methods]))
         return bare._replace(rows=rows, series=tuple(subject.methods), has_mean=True)
     models: Any = subject.spreads() if isinstance(subject, Screen) else subject
@@ -101,7 +100,10 @@ def differences_of(subject: Subject, metric: str | None = None) -> Forest:
 def draw(found: Forest, ax: Axes | None = None) -> Axes:
     ax = style.axes(ax, found.size)
     n_rows, n_series = len(found.rows), len(found.series)
-    named = n_rows <= _MOST_NAMED
+    named, crowded = n_rows <= _MOST_NAMED, n_rows > _MOST_AS_VECTORS
+    rows, n_single = list(found.rows), n_rows - found.has_mean
+    if not named:
+        rows[:n_single] = sorted(rows[:n_single], key=_best_first)
     places = np.arange(n_rows, dtype=float)
     if found.has_mean:
         gap = 0.5 if named else n_rows / 15
@@ -109,20 +111,20 @@ def draw(found: Forest, ax: Axes | None = None) -> Axes:
         ax.axhline(places[-1] - (1 + gap) / 2, color="#BBBBBB", linewidth=0.7)
     entries: list[style.Entry] = []
     for index, name in enumerate(found.series):
-        value, low, high = np.array([points[index] for _, points in found.rows]).T
+        value, low, high = np.array([points[index] for _, points in rows]).T
         pen, y = style.pen(index), places + 0.7 * (index - (n_series - 1) / 2) / n_series
-        ax.hlines(y, low, high, pen.color, linewidth=1.3 if named else 0.4)
+        ax.hlines(y, low, high, pen.color, linewidth=1.3 if named else 0.4, rasterized=crowded)
         dots: dict[str, Any] = {"color": pen.color, "marker": pen.marker, "linestyle": "none"}
-        ax.plot(value, y, markersize=4.5 if named else 2, **dots)
+        ax.plot(value, y, markersize=4.5 if named else 2, rasterized=crowded, **dots)
         entries.append((Line2D([], [], markersize=4.5, **dots), style.short(name)))
     if found.reference is not None:
         ax.axvline(found.reference, color="#999999", linewidth=0.7, zorder=0)
 
     labels = [
         name if any(not math.isnan(p.value) for p in points) else f"{name} (undefined)"
-        for name, points in found.rows
+        for name, points in rows
     ]
-    first = 0 if named else n_rows - found.has_mean
+    first = 0 if named else n_single
     ax.set_yticks(places[first:], labels[first:], fontsize=9, **style.LITERAL)
     if not named:
         ax.set_ylabel(f"All {first:,}, too many to name")
@@ -138,6 +140,11 @@ def draw(found: Forest, ax: Axes | None = None) -> Axes:
     return ax
 
 
+def _best_first(row: tuple[str, list[Point]]) -> float:
+    value = row[1][0].value
+    return math.inf if math.isnan(value) else -value
+
+
 def _checked(subject: Subject, metric: str | None) -> str:
     metrics = metrics_of(subject)
     name = metrics[0] if metric is None else parse(metric).name
@@ -147,7 +154,8 @@ def _checked(subject: Subject, metric: str | None) -> str:
 
 
 def _pair(a: str, b: str) -> str:
-    return f"{a}{' ' if len(a + b) < 20 else chr(10)}\N{MINUS SIGN} {b}"
+    gap = " " if len(a + b) < 20 else "\n"
+    return f"{a}{gap}\N{MINUS SIGN} {b}"
 
 
 def _point(estimate: Any) -> Point:

@@ -84,8 +84,7 @@ def panels(subject: Subject) -> list[Panel]:
         return _forests(subject)
     first, *other_runs = next(iter(runs.values()))
     rare = first.n_positive < _RARE * first.n
-    # Past a few models, the legend goes below the plot.
-    size = style.PANEL[0], style.PANEL[1] + (0.18 * min(len(runs), 24) if len(runs) > 4 else 0)
+    size = style.size_listing(len(runs))
     found = [
         Panel("Curves", title, partial(kind, subject), size, in_overview)
         for title, kind, in_overview in [

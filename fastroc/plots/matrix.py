@@ -1,5 +1,7 @@
 """The confusion matrix."""
 
+import math
+
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -29,7 +31,7 @@ def confusion(
     for (row, column), count in np.ndenumerate(counts):
         share = shares[row, column]
         number = format(count, ",.5g" if count < 1e4 else ",.0f")
-        text = f"{number}{' ' if several else chr(10)}({share:.1%})"
+        text = f"{number}{' ' if several else chr(10)}({_share(share)})"
         colour = "white" if share > 0.6 else "black"
         ax.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=colour, usetex=False)
     ax.hlines(np.arange(2, len(counts), 2), 0, 2, "white", linewidth=6)
@@ -49,3 +51,10 @@ def confusion(
     rule = f"Called positive at {rules.pop()}; " if len(rules) == 1 else ""
     style.note(ax, f"{rule}% of the actual class")
     return ax
+
+
+def _share(share: float) -> str:
+    """To enough places that a few rows of many do not show as none, or the rest as all."""
+    nearer_end = min(share, 1 - share)
+    places = max(1, -2 - math.floor(math.log10(nearer_end))) if nearer_end > 0 else 1
+    return f"{share:.{places}%}"

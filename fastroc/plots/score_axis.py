@@ -1,8 +1,11 @@
 """Plots over the scores: each class's distribution, and what each threshold would give."""
 
+from typing import NamedTuple
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 
 from fastroc.inference import Evaluation, ThresholdChoice
 from fastroc.kernels.runtime import Array
@@ -13,34 +16,58 @@ from fastroc.ranking.distribution import Distribution, by_class
 
 _FEWEST_BINS, _MOST_BINS = 15, 50
 _FAR = 0.5  # A score is an outlier this many times the width of the bulk away from it.
+_NARROW = 0.2  # With less of a shared axis than this, a model's scores cannot be made out.
+
+
+class _Scores(NamedTuple):
+    """One model's scores, and the stretch of them that the axis shows."""
+
+    name: str
+    model: Evaluation
+    classes: tuple[Distribution, Distribution]  # The positives, then the negatives.
+    ends: tuple[float, float]
+    apart: bool = False  # The axis runs from 0 to 1, between each model's own ends.
+
+    def placed(self, scores: Array | float) -> Array:
+        low, high = self.ends if self.apart else (0, 1)
+        return (np.asarray(scores, float) - low) / (high - low)
+
+    def label(self, gap: str) -> str:
+        low, high = self.ends
+        return style.short(self.name) + f"{gap}({low:.4g} to {high:.4g})" * self.apart
 
 
 def scores(result: Subject, *, ax: Axes | None = None) -> Axes:
     """A histogram of each class's scores, as shares of the class. Several models are stacked."""
-    models = models_of(result)
-    classes = [_classes(model) for model in models.values()]
-    ax = style.axes(ax)
-    edges = _bin_edges([side for pair in classes for side in pair], models)
-    shares = np.array([[_binned(side, edges) for side in pair] for pair in classes])
-    if len(models) > 1:  # Or one model's spike would flatten the others.
-        shares /= shares.max(axis=(1, 2), keepdims=True, initial=1e-300)
-    floors = 1.15 * np.max(shares) * np.arange(len(models))[::-1]
-    for model, (positive, negative), floor in zip(models.values(), shares, floors, strict=True):
-        negatives = ax.stairs(
-            floor + negative, edges, baseline=floor, fill=True, color=style.pen(0).color, alpha=0.35
-        )
-        positives = ax.stairs(
-            floor + positive, edges, baseline=floor, color=style.pen(1).color, linewidth=1.5
-        )
-        if model.threshold is not None:
-            ax.vlines(float(model.threshold), floor, floor + np.max(shares), style.GREY, "dotted")
-    ax.set(xlabel=_score_label(models), ylabel="Share of the class")
-    if len(models) > 1:
-        ax.set_yticks(floors, [style.short(name) for name in models], **style.LITERAL)
-        ax.set_ylabel("Share of the class, scaled to each model's peak")
-    entries = [(positives, "Positives"), (negatives, "Negatives")]
-    style.legend(ax, [*entries, *_threshold_entry(models)], "below" if len(models) > 1 else "best")
-    _caveats(ax, models, classes, edges[[0, -1]])
+    every = _scores_of(result)
+    stacked = len(every) > 1
+    ax = style.axes(ax, (style.PANEL[0], max(style.PANEL[1], 1 + 0.3 * min(len(every), 60))))
+    if every[0].apart:
+        each_edges = [_bin_edges([one]) for one in every]
+    else:
+        each_edges = [_bin_edges(every)] * len(every)
+    floors = 1.15 * np.arange(len(every))[::-1]
+    colours = style.pen(1).color, style.pen(0).color
+    for one, edges, floor in zip(every, each_edges, floors, strict=True):
+        shares = np.array([_binned(side, edges) for side in one.classes])
+        if stacked:  # Or one model's spike would flatten the others.
+            shares /= shares.max(initial=1e-300)
+        x, (positive, negative) = one.placed(edges), floor + shares
+        ax.stairs(negative, x, baseline=floor, fill=True, color=colours[1], alpha=0.35)
+        ax.stairs(positive, x, baseline=floor, color=colours[0], linewidth=1.5)
+        if one.model.threshold is not None:
+            at = one.placed(one.model.threshold)
+            ax.vlines(at, floor, floor + shares.max(), style.GREY, "dotted")
+    ax.set(xlabel=_axis_label(every, "Score"), ylabel="Share of the class")
+    if stacked:
+        ax.set_yticks(floors, [one.label("\n") for one in every], fontsize=9, **style.LITERAL)
+        ax.set_ylabel("Share of the class, rescaled")
+    entries: list[style.Entry] = [
+        (Line2D([], [], color=colours[0], linewidth=1.5), "Positives"),
+        (Patch(color=colours[1], alpha=0.35, linewidth=0), "Negatives"),
+    ]
+    style.legend(ax, [*entries, *_threshold_entry(every)], "below" if stacked else "best")
+    _caveats(ax, every)
     return ax
 
 
@@ -48,33 +75,43 @@ def threshold(result: Subject, *, ax: Axes | None = None) -> Axes:
     """Precision and recall at each threshold; for a chosen one, the choice in each resample."""
     if isinstance(result, ThresholdChoice):
         return _choices(result, style.axes(ax))
-    models = models_of(result)
-    classes = [_classes(model) for model in models.values()]
-    ax = style.axes(ax)
-    ends = _span([side for pair in classes for side in pair])
+    every = _scores_of(result)
+    several = len(every) > 1
+    ax = style.axes(ax, style.size_listing(len(every)))
     entries: list[style.Entry] = []
-    for index, ((name, model), pair) in enumerate(zip(models.items(), classes, strict=True)):
-        cuts = np.union1d(np.linspace(*ends, STEPS), pair[0].scores.clip(*ends))
-        if len(distinct := np.unique(pair[1].scores)) <= STEPS:
-            cuts = np.union1d(cuts, distinct.clip(*ends))
-        tp, fp = (_called(side, cuts, model.greater_is_better) for side in pair)
-        precision = tp / np.where(tp + fp > 0, tp + fp, np.nan)
-        rates = {"precision": precision, "recall": tp / pair[0].weights.sum()}
+    for index, one in enumerate(every):
+        cuts, rates = _rates(one)
+        steps = "steps-pre" if one.model.greater_is_better else "steps-post"
         for which, (rate, heights) in enumerate(rates.items()):
-            steps = "steps-pre" if model.greater_is_better else "steps-post"
-            (line,) = ax.plot(cuts, heights, drawstyle=steps, **style.pen(which).line)
-            if len(models) > 1:
+            (line,) = ax.plot(one.placed(cuts), heights, drawstyle=steps, **style.pen(which).line)
+            if several:  # Colours and markers then tell the models apart, and dashes the rates.
                 pen = style.pen(index)
                 line.set(color=pen.color, marker=pen.marker, markersize=4, markevery=0.15)
-            entries.append(
-                (line, f"{style.short(name)}: {rate}" if len(models) > 1 else rate.capitalize())
-            )
-        if model.threshold is not None:
-            ax.axvline(float(model.threshold), color=style.GREY, linestyle="dotted")
-    ax.set(xlabel=_score_label(models, "Threshold"), ylabel="Rate", ylim=(-0.01, 1.01))
-    style.legend(ax, [*entries, *_threshold_entry(models)], "below" if len(models) > 1 else "best")
-    _caveats(ax, models, classes, np.array(ends))
+            if not several or (which == 0 and len(every) <= style.MOST_LISTED):
+                entries.append((line, one.label(" ") if several else rate))
+        if one.model.threshold is not None:
+            colour = style.pen(index).color if several else style.GREY
+            ax.axvline(float(one.placed(one.model.threshold)), color=colour, linestyle="dotted")
+    if several:
+        entries += [
+            (Line2D([], [], **style.pen(which).line | {"color": style.GREY}), rate)
+            for which, rate in enumerate(rates)
+        ]
+    ax.set(xlabel=_axis_label(every, "Threshold"), ylabel="Rate", ylim=(-0.01, 1.01))
+    style.legend(ax, [*entries, *_threshold_entry(every)], "below" if several else "best")
+    _caveats(ax, every)
     return ax
+
+
+def _rates(one: _Scores) -> tuple[Array, dict[str, Array]]:
+    """Thresholds, with the precision and the recall at each."""
+    positives, negatives = one.classes
+    cuts = np.union1d(np.linspace(*one.ends, STEPS), positives.scores.clip(*one.ends))
+    if len(distinct := np.unique(negatives.scores)) <= STEPS:
+        cuts = np.union1d(cuts, distinct.clip(*one.ends))
+    tp, fp = (_called(side, cuts, one.model.greater_is_better) for side in one.classes)
+    precision = tp / np.where(tp + fp > 0, tp + fp, np.nan)
+    return cuts, {"Precision": precision, "Recall": tp / positives.weights.sum()}
 
 
 def _choices(result: ThresholdChoice, ax: Axes) -> Axes:
@@ -92,9 +129,16 @@ def _choices(result: ThresholdChoice, ax: Axes) -> Axes:
     return ax
 
 
-def _classes(model: Evaluation) -> tuple[Distribution, Distribution]:
-    curves = thinned(model)
-    return by_class(curves.ranking, curves.negatives)
+def _scores_of(result: Subject) -> list[_Scores]:
+    every = []
+    for name, model in models_of(result).items():
+        curves = thinned(model)
+        classes = by_class(curves.ranking, curves.negatives)
+        every.append(_Scores(name, model, classes, _span(list(classes))))
+    low, high = _span([side for one in every for side in one.classes])
+    if any(np.ptp(one.ends) < _NARROW * (high - low) for one in every):
+        return [one._replace(apart=True) for one in every]
+    return [one._replace(ends=(low, high)) for one in every]
 
 
 def _span(sides: list[Distribution]) -> tuple[float, float]:
@@ -111,11 +155,11 @@ def _span(sides: list[Distribution]) -> tuple[float, float]:
     return low - margin, high + margin
 
 
-def _bin_edges(sides: list[Distribution], models: dict[str, Evaluation]) -> Array:
-    low, high = _span(sides)
-    smaller_class = min(min(m.n_positive, m.n - m.n_positive) for m in models.values())
+def _bin_edges(sharing: list[_Scores]) -> Array:
+    (low, high), models = sharing[0].ends, [one.model for one in sharing]
+    smaller_class = min(min(m.n_positive, m.n - m.n_positive) for m in models)
     n_bins = int(np.clip(2 * np.sqrt(smaller_class), _FEWEST_BINS, _MOST_BINS))
-    seen = np.unique(np.concatenate([side.scores for side in sides]))
+    seen = np.unique(np.concatenate([side.scores for one in sharing for side in one.classes]))
     seen = seen[(seen >= low) & (seen <= high)]
     # Votes and rounded scores lie on a lattice, which bins of any other width would show as a comb.
     if len(seen) > 1 and (step := np.median(np.diff(seen))) > (high - low) / (20 * _MOST_BINS):
@@ -137,29 +181,28 @@ def _called(side: Distribution, cuts: Array, greater_is_better: bool) -> Array:
     return running[(sign * side.scores[order]).searchsorted(sign * cuts, "right")]
 
 
-def _score_label(models: dict[str, Evaluation], word: str = "Score") -> str:
-    lower = [not model.greater_is_better for model in models.values()]
-    return f"{word} (lower scores rank first)" if all(lower) else word
+def _axis_label(every: list[_Scores], word: str) -> str:
+    label = f"{word}, in its range" if every[0].apart else word
+    all_lower = not any(one.model.greater_is_better for one in every)
+    return f"{label} (lower scores rank first)" if all_lower else label
 
 
-def _threshold_entry(models: dict[str, Evaluation]) -> list[style.Entry]:
-    if all(model.threshold is None for model in models.values()):
+def _threshold_entry(every: list[_Scores]) -> list[style.Entry]:
+    if all(one.model.threshold is None for one in every):
         return []
     return [(Line2D([], [], color=style.GREY, linestyle="dotted"), "Threshold")]
 
 
-def _caveats(
-    ax: Axes,
-    models: dict[str, Evaluation],
-    classes: list[tuple[Distribution, Distribution]],
-    ends: Array,
-) -> None:
+def _caveats(ax: Axes, every: list[_Scores]) -> None:
     lines = []
-    if not all(negatives.exact for _, negatives in classes):
+    if not all(side.exact for one in every for side in one.classes):
         lines.append("Negatives partly estimated from a sample")
-    every = np.concatenate([side.scores for pair in classes for side in pair])
-    hidden = ["outlying"] * bool((np.isfinite(every) & (every != every.clip(*ends))).any())
-    hidden += ["missing"] * any(model.n_ranked_last for model in models.values())
+    hidden = ["outlying"] * any(
+        (np.isfinite(side.scores) & (side.scores != side.scores.clip(*one.ends))).any()
+        for one in every
+        for side in one.classes
+    )
+    hidden += ["missing"] * any(one.model.n_ranked_last for one in every)
     if hidden:
         lines.append(f"Off the axis: {' and '.join(hidden)} scores")
     style.note(ax, "\n".join(lines))

@@ -18,6 +18,7 @@ _COLOURS = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#0
 _DASHES = (), (4, 1.5), (1, 1.2), (6, 1.5, 1, 1.5), (9, 2), (4, 1.2, 1, 1.2, 1, 1.2), (2, 3)
 _MARKERS = "osD^vPX"
 _LONGEST_NAME = 28
+_MOST_INSIDE, MOST_LISTED = 4, 24  # Models in a legend.
 _METRIC_TITLES = {
     "roc_auc": "ROC AUC",
     "average_precision": "Average precision",
@@ -29,6 +30,7 @@ _METRIC_TITLES = {
 }
 
 Entry = tuple[Artist, str]  # Of a legend.
+Place = Literal["best", "lower right", "below"]
 
 
 class Pen(NamedTuple):
@@ -57,6 +59,15 @@ def axes(ax: Axes | None, size: tuple[float, float] = PANEL) -> Axes:
     return ax
 
 
+def legend_is_below(n_models: int) -> bool:
+    return _MOST_INSIDE < n_models <= MOST_LISTED
+
+
+def size_listing(n_models: int) -> tuple[float, float]:
+    """A panel, with room below it if their legend goes there."""
+    return PANEL[0], PANEL[1] + 0.18 * n_models * legend_is_below(n_models)
+
+
 def short(name: object) -> str:
     """A name on one line and of bounded length. Both ends stay, as either may tell it apart."""
     text = "".join(c if c.isprintable() else " " for c in str(name))
@@ -83,9 +94,7 @@ def note(ax: Axes, text: str) -> None:
     ax.set_title(text, loc="right", fontsize=SMALL, color=GREY, **LITERAL)
 
 
-def legend(
-    ax: Axes, entries: Iterable[Entry], place: Literal["best", "lower right", "below"] = "best"
-) -> None:
+def legend(ax: Axes, entries: Iterable[Entry], place: Place = "best") -> None:
     """Add to the legend, so that several calls may draw on the same Axes."""
     listed: list[tuple[Any, str]] = []
     if earlier := ax.get_legend():
@@ -100,8 +109,8 @@ def legend(
         return
     where: dict[str, Any] = {"loc": place}
     if place == "below":
-        # A fixed distance in points, as the Axes may be of any height.
-        below = ax.transAxes + _points_down(ax, 36)
+        # Half an inch down, as the Axes may be of any height.
+        below = ax.transAxes + ScaledTranslation(0, -0.5, ax.figure.dpi_scale_trans)
         where = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": below}
         where["ncols"] = max(1, 54 // (8 + max(len(label) for _, label in listed)))
     # The labels are set afterwards: Matplotlib drops one that begins with an underscore.
@@ -109,7 +118,3 @@ def legend(
     box = ax.legend(handles, blanks, fontsize=SMALL, edgecolor="none", handlelength=2.6, **where)
     for text, (_, label) in zip(box.get_texts(), listed, strict=True):
         text.set(text=label, **LITERAL)
-
-
-def _points_down(ax: Axes, points: float) -> ScaledTranslation:
-    return ScaledTranslation(0, -points / 72, ax.figure.dpi_scale_trans)

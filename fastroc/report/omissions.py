@@ -59,10 +59,10 @@ def _of_folds(result: CrossComparison) -> Summary:
 
 def _of_screen(result: Screen) -> Summary:
     found: Summary = ["The queries, and any copies of them, were not evaluated."]
-    for number, search in enumerate(result.searches[:_MOST_LISTED], 1):
-        which = f" of repeat {number}" if len(result.searches) > 1 else ""
-        rest = ", and more" if len(search.queries) > _MOST_LISTED else ""
-        found.append(f"Queries{which}: {', '.join(map(str, search.queries[:_MOST_LISTED]))}{rest}.")
+    draws = [[f"{n}", _some_of(search.queries)] for n, search in enumerate(result.searches, 1)]
+    found.append(
+        Table(["repeat", "queries"], draws, 2) if len(draws) > 1 else f"Queries: {draws[0][1]}."
+    )
     rows = [
         [role, f"{molecule['line']}", f"{molecule['id']}", molecule["reason"]]
         for role, file in result.files().items()
@@ -73,3 +73,8 @@ def _of_screen(result: Screen) -> Summary:
         found.append(f"Molecules that did not parse ({len(rows):,}{listed}):")
         found.append(Table(["file", "line", "id", "reason"], rows[:_MOST_LISTED], 4))
     return found
+
+
+def _some_of(ids: list[str]) -> str:
+    rest = f" and {len(ids) - _MOST_LISTED:,} more" if len(ids) > _MOST_LISTED else ""
+    return ", ".join(ids[:_MOST_LISTED]) + rest

@@ -76,5 +76,5 @@ def _svg_base64(panel: Panel) -> str:
         figure = Figure(figsize=panel.size, layout="constrained")
         panel.draw(ax=figure.add_subplot())
         svg = io.BytesIO()
-        figure.savefig(svg, format="svg", metadata={"Date": None})
+        figure.savefig(svg, format="svg", dpi=200, metadata={"Date": None})
     return base64.b64encode(svg.getvalue()).decode()

@@ -19,7 +19,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for _subcommand in (evaluate, screen, demo, warmup):
-    app.command(cls=Command)(_subcommand)
+    app.command(cls=Command, short_help=_subcommand.__doc__)(_subcommand)  # Or it is cut short.
 
 
 def _print_version(asked: bool) -> None:

@@ -9,7 +9,6 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from fastroc.cli import options as shared
-from fastroc.cli.hints import hints
 from fastroc.cli.output import (
     Format,
     FormatOption,
@@ -97,6 +96,7 @@ def evaluate(
     lower = {_score_named("--lower-is-better", name, score) for name in lower_is_better or []}
     options |= {"metrics": metric or None, "threshold": _thresholds(threshold or [], score) or None}
 
+    from fastroc.cli.hints import hints
     from fastroc.files.evaluation import evaluate_request
     from fastroc.files.plan import input_paths
     from fastroc.files.request import Request
@@ -131,9 +131,7 @@ def evaluate(
     first, *others = (Path(part.sheet.file.name).name for part in account.plan.scored)
     title = f"{first} and {len(others):,} more" if others else first
     show(result, output_format, report, account, title)
-    sys.stderr.writelines(
-        f"Hint: {hint}\n" for hint in hints(result.to_dict(), account.plan.models)
-    )
+    sys.stderr.writelines(f"Hint: {hint}\n" for hint in hints(result, account.plan.models))
 
 
 def _thresholds(given: list[str], scores: list[str]) -> dict[str, float]:

@@ -1,9 +1,11 @@
 """`fastroc warmup`."""
 
+import sys
+
 import typer
 
 import fastroc
-from fastroc.cli.output import library_messages, warn
+from fastroc.cli.output import library_messages
 
 
 def warmup() -> None:
@@ -13,7 +15,8 @@ def warmup() -> None:
     if folder is None:
         raise typer.Exit(1)
     print(f"The compiled kernels are in {folder}")
-    warn(
-        "They are keyed by CPU model, and another model compiles its own. For an image that runs "
-        "on several, set NUMBA_CPU_NAME and NUMBA_CPU_FEATURES both when building and when running."
+    print(
+        "Note: Kernels are keyed by CPU model. For an image that runs on several, set "
+        "NUMBA_CPU_NAME and NUMBA_CPU_FEATURES both when building and when running.",
+        file=sys.stderr,
     )

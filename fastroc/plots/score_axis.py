@@ -94,7 +94,7 @@ def threshold(result: Subject, *, ax: Axes | None = None) -> Axes:
             ax.axvline(float(one.placed(one.model.threshold)), color=colour, linestyle="dotted")
     if several:
         entries += [
-            (Line2D([], [], **style.pen(which).line | {"color": style.GREY}), rate)
+            (Line2D([], [], color=style.GREY, dashes=style.pen(which).dashes), rate)
             for which, rate in enumerate(rates)
         ]
     ax.set(xlabel=_axis_label(every, "Threshold"), ylabel="Rate", ylim=(-0.01, 1.01))

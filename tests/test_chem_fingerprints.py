@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import tracemalloc
 
 import joblib
 import numpy as np
@@ -98,6 +99,18 @@ def test_indexing_carries_failures_and_ids(rows):
     expected = np.atleast_1d(np.arange(4)[rows]).tolist()
     assert picked.words[:, 0].tolist() == list(map(int, picked.ids)) == expected
     assert picked.failures == {at: "why" for at, row in enumerate(expected) if row == 1}
+
+
+def test_picking_rows_costs_nothing_for_the_others():
+    fps = chem.Fingerprints(
+        np.zeros((10**6, 1), np.uint64), chem.Settings(None, 64), {999_999: "?"}
+    )
+    assert not fps.valid[-1]
+    tracemalloc.start()
+    picked = fps[np.array([5, -1], np.int8)]
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (picked.failures, peak < 10**5) == ({1: "?"}, True)
 
 
 def test_small_inputs_start_no_workers(monkeypatch):

@@ -13,6 +13,7 @@ from typer.testing import CliRunner
 
 from fastroc.cli.app import app
 from fastroc.screening.demo import read_series
+from fastroc.screening.results import Spread
 
 MORGAN = rdFingerprintGenerator.GetMorganGenerator(radius=2, fpSize=2048)
 SMILES, ACTIVE = read_series()
@@ -139,12 +140,17 @@ def test_repeats_are_evaluated_apart_on_shared_queries():
     assert "interval" not in printed
 
 
+def test_a_tiny_figure_keeps_its_digits_over_repeats():
+    spread = Spread(0.00042, 0.00031, 0.00058, -0.000001, 0.0009)
+    assert spread.cells() == ["0.00042", "0.00031 to 0.00058", "0.00000 to 0.00090"]
+
+
 def test_scores_file_gives_the_same_result_and_keeps_ids_text():
-    Path("d.smi").write_text(Path("d.smi").read_text().replace("\td0\n", "\t=1+1\n"))
+    Path("d.smi").write_text(Path("d.smi").read_text().replace("\td0\n", '\t=T("a,b")\n'))
     result = screen("--repeats 2 --scores out.csv")
     rows = list(csv.DictReader(Path("out.csv").read_text().splitlines()))
     assert [row["id"] for row in rows if not row["morgan_2"]] == result["repeats"][1]["queries"]
-    assert (rows[20]["id"], rows[20]["line"], rows[20]["active"]) == ("'=1+1", "1", "0")
+    assert (rows[20]["id"], rows[20]["line"], rows[20]["active"]) == ('\'=T("a,b")', "1", "0")
     again = run("evaluate out.csv --label active --score morgan_2 --missing omit --format json")
     assert value(json.loads(again.stdout), "morgan_2") == value(result["repeats"][1])
 
@@ -173,6 +179,7 @@ def test_a_failed_write_keeps_the_old_scores(monkeypatch):
         ("a.smi d.smi --queries a.smi", "Every molecule in a.smi is a query"),
         ("a.smi d.smi --queries a.smi --repeats 2", "Drop them, or --queries"),
         ("a.smi d.smi --fingerprint ecfp", "--fingerprint is 'ecfp', not one of morgan"),
+        ("a.smi d.smi --fingerprint maccs --bits 64", "drop --bits"),
         ("a.smi d.smi --radius 99", "--radius"),
         ("a.smi d.smi --metric f1", "fastroc evaluate"),
         ("a.smi d.smi --scores link.csv", "also an input"),

@@ -95,7 +95,7 @@ def _prepare_ours(targets: list[Target]) -> Call:
 
     alkanes = chem.fingerprints(["C" * length for length in range(1, 21)])
     for n_queries in (1, 20):
-        chem.max_similarity(alkanes, alkanes[:n_queries])
+        chem.max_similarity(alkanes.words.repeat(500, axis=0), alkanes[:n_queries])
     rows = np.arange(100_000)
     for scores in (rows / 7, rows % 7 / 7):
         evaluate(rows % 1000 == 0, scores, metrics="screen")

@@ -1,6 +1,6 @@
 """RDKit's fingerprints, packed into words."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -12,6 +12,7 @@ from fastroc.chem.packed import KINDS, MOST_BITS, Fingerprints, Settings, check_
 from fastroc.chem.parsing import describe_each
 from fastroc.inputs.options import check_choice, check_integer
 
+_RADIUS, _N_BITS = 2, 2048
 _MACCS_BITS = 167
 _LARGEST_RADIUS = 32
 
@@ -19,8 +20,8 @@ _LARGEST_RADIUS = 32
 def fingerprints(
     smiles_or_molecules: Any,
     kind: str = "morgan",
-    radius: int = 2,
-    n_bits: int = 2048,
+    radius: int = _RADIUS,
+    n_bits: int = _N_BITS,
     *,
     n_jobs: int | None = None,
     progress: bool | str = "auto",
@@ -31,23 +32,35 @@ def fingerprints(
     bits. A molecule that does not parse keeps its row, is False in `.valid`, and is named in a
     warning. Long runs use `n_jobs` processes; a script needs no `__main__` guard for them.
     """
-    settings = _settings(kind, radius, n_bits)
-    source = smiles_or_molecules
+    source, settings = smiles_or_molecules, settings_for(kind, radius, n_bits)
+    (found,) = fingerprint_kinds(source, [settings], n_jobs, progress)
+    consequence = "Each keeps its row; see .valid and .failures."
+    warn_unparsed(source, len(found), found.failures, consequence)
+    return found
+
+
+def fingerprint_kinds(
+    source: Any, kinds: Sequence[Settings], n_jobs: int | None, progress: bool | str
+) -> list[Fingerprints]:
+    """Fingerprints of each kind from one parse, which can cost more than they do. None warns."""
     structures = as_structures(source)
-    check_room(len(structures), 8 * settings.n_words)
-    words = np.empty((len(structures), settings.n_words), np.uint64)
+    check_room(len(structures), sum(8 * settings.n_words for settings in kinds))
+    each = [np.empty((len(structures), settings.n_words), np.uint64) for settings in kinds]
 
-    def keep(rows: slice, packed: bytes) -> None:
-        words[rows] = np.frombuffer(packed, "<u8").reshape(-1, settings.n_words)
+    def keep(rows: slice, batch: list[bytes]) -> None:
+        for words, packed in zip(each, batch, strict=True):
+            words[rows] = np.frombuffer(packed, "<u8").reshape(-1, words.shape[1])
 
-    work = partial(_packed_batch, settings)
+    work = partial(_packed_batch, kinds)
     failures = run_batches(work, structures, keep, "Fingerprints", n_jobs, progress)
-    warn_unparsed(source, len(words), failures, "Each keeps its row; see .valid and .failures.")
     ids = source.ids if isinstance(source, Molecules) else None
-    return Fingerprints(words, settings, failures, ids)
+    return [
+        Fingerprints(words, settings, failures, ids)
+        for words, settings in zip(each, kinds, strict=True)
+    ]
 
 
-def _settings(kind: str, radius: int, n_bits: int) -> Settings:
+def settings_for(kind: str, radius: int = _RADIUS, n_bits: int = _N_BITS) -> Settings:
     check_choice("kind", kind, KINDS)
     check_integer("radius", radius, 0, _LARGEST_RADIUS)
     # These two kinds spend four bits on each count.
@@ -59,12 +72,20 @@ def _settings(kind: str, radius: int, n_bits: int) -> Settings:
     )
 
 
-def _packed_batch(settings: Settings, structures: list[Any]) -> tuple[bytes, dict[int, str]]:
+def _packed_batch(
+    kinds: Sequence[Settings], structures: list[Any]
+) -> tuple[list[bytes], dict[int, str]]:
     from rdkit.DataStructs import BitVectToBinaryText
 
-    generate, n_bytes = _generator(settings), 8 * settings.n_words
-    rows, failures = describe_each(lambda mol: BitVectToBinaryText(generate(mol)), b"", structures)
-    return b"".join([row.ljust(n_bytes, b"\0") for row in rows]), failures
+    generators = [_generator(settings) for settings in kinds]
+    rows, failures = describe_each(
+        lambda molecule: [BitVectToBinaryText(generate(molecule)) for generate in generators],
+        [b""] * len(kinds),
+        structures,
+    )
+    widths = [8 * settings.n_words for settings in kinds]
+    packed = [b"".join([row[at].ljust(n, b"\0") for row in rows]) for at, n in enumerate(widths)]
+    return packed, failures
 
 
 def _generator(settings: Settings) -> Callable[[Any], Any]:

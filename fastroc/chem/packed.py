@@ -31,6 +31,11 @@ class Settings:
     def n_words(self) -> int:
         return -(-self.n_bits // 64)
 
+    def agrees_with(self, other: "Settings") -> bool:
+        """Whether their bits can be compared. Of an unknown kind, only the length is known."""
+        unknown = self.kind is None or other.kind is None
+        return self.n_bits == other.n_bits and (unknown or self == other)
+
     def __str__(self) -> str:
         radius = "" if self.radius is None else f", radius {self.radius}"
         return f"{self.kind or 'unknown kind'}{radius}, {self.n_bits:,} bits"
@@ -87,8 +92,13 @@ class Fingerprints:
             index = np.atleast_1d(rows)
             if isinstance(rows, tuple) or index.ndim != 1:
                 raise IndexError("Fingerprints are indexed by row; for bits, use to_dense().")
-            picked = np.arange(len(self))[index if index.size else []]
-            words = self.words[picked]
+            index = index if index.size else np.empty(0, int)
+            words = self.words[index]
+            picked = (
+                np.flatnonzero(index)
+                if index.dtype == bool
+                else index.astype(int) % max(len(self), 1)
+            )
         failed = np.flatnonzero(~self.valid[picked]).tolist()
         failures = {row: self.failures[picked[row]] for row in failed}
         ids = None if self.ids is None else [self.ids[row] for row in picked.tolist()]

@@ -27,8 +27,11 @@ def max_similarity(
     library_words, query_words = _words("library", library), _words("queries", queries)
     if isinstance(queries, Fingerprints):
         queries.require_valid("The queries")
-        if isinstance(library, Fingerprints):
-            _check_same_settings(library, queries)
+        if isinstance(library, Fingerprints) and not library.settings.agrees_with(queries.settings):
+            raise ValueError(
+                f"The library's fingerprints ({library.settings}) cannot be compared with the "
+                f"queries' ({queries.settings}). Make both with the same settings."
+            )
     if library_words.shape[1] != query_words.shape[1]:
         raise ValueError(
             f"The library has {library_words.shape[1]:,} words in a row but the queries have "
@@ -70,13 +73,3 @@ def _words(name: str, given: Any) -> Array:
             f"{name} has {words.shape[1]:,} words in a row; it may have 1 to {MOST_BITS // 64:,}."
         )
     return words
-
-
-def _check_same_settings(library: Fingerprints, queries: Fingerprints) -> None:
-    ours, theirs = library.settings, queries.settings
-    both_known = ours.kind is not None and theirs.kind is not None
-    if ours.n_bits != theirs.n_bits or (both_known and ours != theirs):
-        raise ValueError(
-            f"The library's fingerprints ({ours}) cannot be compared with the queries' ({theirs}). "
-            "Make both with the same settings."
-        )

@@ -187,7 +187,7 @@ def _of_folds(result: CrossComparison, options: Resampling) -> Iterator[str]:
 
 def _of_screen(result: Screen) -> Iterator[str]:
     library, n_repeats = result.library, len(result.searches)
-    seed = result.evaluations(result.kinds[0])[0].resampling.seed
+    seed = result.first.resampling.seed
     drawn = result.query_file is None
     origin = f"drawn from the actives with seed {seed}" if drawn else "given separately"
     kinds = "; ".join(str(each.settings) for each in library.actives.fingerprints.values())

@@ -1,6 +1,5 @@
 """The files of a screen, fingerprinted alike."""
 
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from fastroc import chem
+from fastroc.chem.generation import fingerprint_kinds, settings_for
 from fastroc.chem.identity import flat_smiles, imine_forms
 from fastroc.chem.parsing import describe_each
 from fastroc.files.errors import FileError
@@ -55,11 +55,8 @@ class Compounds:
         if self.molecules is None:
             return {}
         forms = [form for smiles in identities for form in imine_forms(smiles)]
-        return {
-            kind: chem.fingerprints(forms, kind, own.settings.radius or 0, own.settings.n_bits)
-            for kind, own in self.fingerprints.items()
-            if forms
-        }
+        kinds = [own.settings for own in self.fingerprints.values()]
+        return _by_kind(forms, kinds, 1) if forms else {}
 
 
 def read_compounds(
@@ -87,29 +84,34 @@ def read_compounds(
         raise FileError(f"--fingerprint is {unknown[0]!r}, not one of {', '.join(chem.KINDS)}.")
     if radius is not None and "morgan" not in kinds:
         raise FileError("--radius is for --fingerprint morgan alone.")
+    if n_bits is not None and kinds == ["maccs"]:
+        raise FileError("MACCS keys have a fixed length: drop --bits.")
+    each = [settings_for(kind, **settings) for kind in kinds]
     files = [_read(chem.read_molecules, path) for path in paths]
-    return [_fingerprinted(file, kinds, settings | {"n_jobs": n_jobs}) for file in files]
+    return [_fingerprinted(file, each, n_jobs) for file in files]
 
 
 def _ready_made(paths: Sequence[Path]) -> list[Compounds]:
     files = [(path, _read(chem.read_fps, path)) for path in paths]
     for (path, bits), (other_path, other) in combinations(files, 2):
-        try:
-            chem.max_similarity(bits[0], other[0])
-        except ValueError:
+        if not bits.settings.agrees_with(other.settings):
             raise FileError(
                 f"{path} ({bits.settings}) cannot be compared with {other_path} "
                 f"({other.settings}). Make both with the same settings."
-            ) from None
+            )
     return [Compounds(path, bits.ids or [], {"fps": bits}, None) for path, bits in files]
 
 
+def _by_kind(
+    source: Any, kinds: list[chem.Settings], n_jobs: int | None
+) -> dict[str, chem.Fingerprints]:
+    return {str(f.settings.kind): f for f in fingerprint_kinds(source, kinds, n_jobs, "auto")}
+
+
 def _fingerprinted(
-    molecules: chem.Molecules, kinds: list[str], options: dict[str, Any]
+    molecules: chem.Molecules, kinds: list[chem.Settings], n_jobs: int | None
 ) -> Compounds:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", chem.UnparsedWarning)  # `unparsed` lists them, just once.
-        bits = {kind: chem.fingerprints(molecules, kind=kind, **options) for kind in kinds}
+    bits = _by_kind(molecules, kinds, n_jobs)
     compounds = Compounds(Path(molecules.path), molecules.ids, bits, molecules)
     if not compounds.valid.any():
         first = compounds.unparsed()[0]

@@ -5,6 +5,7 @@ interval across them, would shrink towards nothing as repeats are added. Each is
 evaluated alone, and the two sources of doubt, the compounds and the queries, are shown apart.
 """
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,8 +16,8 @@ import numpy as np
 
 import fastroc
 from fastroc.inference import Comparison, Evaluation
-from fastroc.inference.display import Summary, Table
-from fastroc.inference.results import Result
+from fastroc.inference.display import Summary, Table, interval_heading
+from fastroc.inference.results import Result, strict
 from fastroc.screening.compounds import Compounds
 from fastroc.screening.search import Library, Search
 
@@ -37,11 +38,13 @@ class Spread(NamedTuple):
         return cls(*map(float, figures))
 
     def to_dict(self) -> dict[str, float | None]:
-        return {name: None if np.isnan(x) else x for name, x in self._asdict().items()}
+        return {name: strict(x) for name, x in self._asdict().items()}
 
     def cells(self) -> list[str]:
-        digits = 1 if max(abs(self.lowest), abs(self.highest)) >= 10 else 3
-        mean, lowest, highest, low, high = (f"{x:.{digits}f}" for x in self)
+        size = max(abs(self.lowest), abs(self.highest))
+        # A tiny figure, as an average precision may be, keeps two significant digits.
+        digits = 1 - math.floor(math.log10(size)) if 0 < size < 0.01 else 1 if size >= 10 else 3
+        mean, lowest, highest, low, high = (f"{x:z.{min(digits, 8)}f}" for x in self)
         interval = "" if np.isnan(self.average_low) else f"{low} to {high}"
         return [mean, f"{lowest} to {highest}", interval]
 
@@ -57,6 +60,11 @@ class Screen(Result):
     def kinds(self) -> list[str]:
         return list(self.library.actives.fingerprints)
 
+    @property
+    def first(self) -> Evaluation:
+        """One of the evaluations, for the options that they share."""
+        return self.evaluations(self.kinds[0])[0]
+
     def spreads(self) -> dict[str, dict[str, Spread]]:
         """By fingerprint and metric."""
         spreads = {}
@@ -70,7 +78,7 @@ class Screen(Result):
         paired = [result for result in self.results if isinstance(result, Comparison)]
         return {
             (a, b, metric): Spread.of([result.difference(a, b, metric) for result in paired])
-            for metric in self.evaluations(self.kinds[0])[0]
+            for metric in self.first
             for a, b in combinations(self.kinds, 2)
         }
 
@@ -139,22 +147,21 @@ class Screen(Result):
         return f"{text} Not parsed: {', '.join(unparsed)}." if unparsed else text
 
     def _over_repeats(self) -> Summary:
-        resampling = self.evaluations(self.kinds[0])[0].resampling
-        level = f"{100 * resampling.confidence_level:.10g}%"
+        first, resampling = self.first, self.first.resampling
         width = None if resampling.n_resamples else -1
-        header = ["mean", "range of repeats", f"average {level} interval"][:width]
+        header = ["mean", "range of repeats", f"average {interval_heading(resampling)}"][:width]
         spreads = self.spreads()
         rows = [
             [metric, kind, *spreads[kind][metric].cells()[:width]]
             for metric in spreads[self.kinds[0]]
             for kind in self.kinds
         ]
-        summary: Summary = [Table(["metric", "fingerprint", *header], rows)]
+        summary: Summary = [Table(["metric", "fingerprint", *header], rows, 2)]
         if rows := [
             [metric, f"{a} - {b}", *spread.cells()[:width]]
             for (a, b, metric), spread in self.differences().items()
         ]:
-            summary.append(Table(["metric", "difference", *header], rows))
+            summary.append(Table(["metric", "difference", *header], rows, 2))
         meaning = "The range shows how much the choice of queries matters on these compounds. "
         if resampling.n_resamples:
             meaning += (
@@ -162,7 +169,6 @@ class Screen(Result):
                 f"{resampling.n_resamples:,} bootstrap resamples of the compounds with the queries "
                 "fixed. Repeats share their compounds, so more of them do not narrow it. "
             )
-        first = self.evaluations(self.kinds[0])[0]
         if first.n_omitted or first.n_ranked_last:
             meaning += (
                 f"Unparsed molecules are {'left out' if first.n_omitted else 'ranked last'}. "
@@ -170,7 +176,7 @@ class Screen(Result):
         return [*summary, f"{meaning}Seed {resampling.seed}.", *self._notes()]
 
     def _notes(self) -> list[str]:
-        if not self.evaluations(self.kinds[0])[0].resampling.n_resamples:
+        if not self.first.resampling.n_resamples:
             return []
         counts = Counter(
             (f"{metric} of {kind}", estimate.note)

@@ -1,11 +1,12 @@
 """A screen's scores as a CSV file, with one row for each molecule."""
 
-import csv
-import io
 import math
 from pathlib import Path
 
+import numpy as np
+
 from fastroc.files.outputs import inert, write_output
+from fastroc.kernels.runtime import Array
 from fastroc.screening.search import Library, Search
 
 
@@ -17,19 +18,19 @@ def write_scores(path: Path, library: Library, searches: list[Search]) -> None:
         for kind, scores in search.scores.items()
     }
     parts = (library.actives, library.decoys)
+    ids = (inert(name).replace('"', '""') for part in parts for name in part.ids)
     rows = zip(
-        (inert(name) for part in parts for name in part.ids),
-        (line for part in parts for line in part.lines),
-        map(int, library.is_active),
-        *(map(_as_number, scores) for scores in columns.values()),
+        (f'"{name}"' for name in ids),
+        (str(line or "") for part in parts for line in part.lines),
+        *map(_as_text, [library.is_active.astype(int), *columns.values()]),
         strict=True,
     )
-    text = io.StringIO()
-    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(["id", "line", "active", *columns])
-    writer.writerows(rows)
-    write_output(path, text.getvalue())
+    header = "id", "line", "active", *columns
+    write_output(path, "\n".join([",".join(header), *map(",".join, rows), ""]))
 
 
-def _as_number(score: float) -> float | None:
-    return None if math.isnan(score) else float(score)
+def _as_text(numbers: Array) -> list[str]:
+    """Similarities take few values, and spelling one out is most of the cost of writing it."""
+    values, at = np.unique(numbers, return_inverse=True)
+    texts = ["" if math.isnan(value) else repr(value) for value in values.tolist()]
+    return np.array(texts, object)[at].tolist()

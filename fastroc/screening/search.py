@@ -71,13 +71,11 @@ def _search(
 
     scores, to_forms = nearest(queries), nearest(forms)
     # Naming a structure is slow. A copy of a query scores 1, or 0 if it sets no bit.
-    suspect = np.logical_and.reduce(
-        [
-            (np.maximum(found, to_forms.get(kind, 0)) == 1)
-            | ((found == 0) & ~part.fingerprints[kind].words.any(axis=1))
-            for kind, found in scores.items()
-        ]
-    )
+    suspect = np.ones(len(part.ids), bool)
+    for kind, found in scores.items():
+        alike, zeros = np.maximum(found, to_forms.get(kind, 0)) == 1, np.flatnonzero(found == 0)
+        alike[zeros] |= ~part.fingerprints[kind].words[zeros].any(axis=1)
+        suspect &= alike
     copies = np.zeros(len(part.ids), bool)
     copies[suspect] = [name in wanted for name in part.identities(np.flatnonzero(suspect))]
     if not np.any(part.valid & ~copies):

@@ -109,11 +109,21 @@ def draw(found: Forest, ax: Axes | None = None) -> Axes:
         gap = 0.5 if named else n_rows / 15
         places[-1] += gap
         ax.axhline(places[-1] - (1 + gap) / 2, color="#BBBBBB", linewidth=0.7)
+    # Overlapping bars would hide the dots.
+    opacity = np.where(np.arange(n_rows) < n_single, np.clip(100 / n_rows, 0.03, 1), 1)
     entries: list[style.Entry] = []
     for index, name in enumerate(found.series):
         value, low, high = np.array([points[index] for _, points in rows]).T
         pen, y = style.pen(index), places + 0.7 * (index - (n_series - 1) / 2) / n_series
-        ax.hlines(y, low, high, pen.color, linewidth=1.3 if named else 0.4, rasterized=crowded)
+        ax.hlines(
+            y,
+            low,
+            high,
+            pen.color,
+            linewidth=1.3 if named else 0.4,
+            alpha=opacity,
+            rasterized=crowded,
+        )
         dots: dict[str, Any] = {"color": pen.color, "marker": pen.marker, "linestyle": "none"}
         ax.plot(value, y, markersize=4.5 if named else 2, rasterized=crowded, **dots)
         entries.append((Line2D([], [], markersize=4.5, **dots), style.short(name)))

@@ -26,11 +26,10 @@ BLOCK = 64 * LANES
 WORD_STRIDE = BLOCK + LANES
 ZERO_PLANE = BLOCK
 ADDED_AT_ONCE = 8
-FEWEST_DIGITS = 5  # These stay in registers during a sum.
-MOST_DIGITS = 16
-NUMBER = MOST_DIGITS * LANES  # The words that one takes.
+NUMBER = 16 * LANES  # The words that a number takes.
 COUNT_LANES = 16
 
+_HELD_DIGITS = 7  # The lowest digits of a sum stay in registers.
 _BYTE_MASKS = 0x00000000FFFFFFFF, 0x0000FFFF0000FFFF, 0x00FF00FF00FF00FF
 _BIT_MASKS = 0x0F0F0F0F0F0F0F0F, 0x3333333333333333, 0x5555555555555555
 
@@ -153,50 +152,59 @@ def add_planes(
     planes: Array, places: Array, start: int, stop: int, n_digits: int, sums: Array
 ) -> None:
     """Add the planes at `places[start:stop]` to `sums`, by carry-save adders."""
-    ones, twos = load(sums, 0, LANES), load(sums, LANES, LANES)
-    fours, eights = load(sums, 2 * LANES, LANES), load(sums, 3 * LANES, LANES)
-    sixteens = load(sums, 4 * LANES, LANES)
-    for first in range(start, stop, 32):
-        carries = repeat(unsigned(0), LANES)
-        if first + 32 <= stop:
-            ones, twos, fours, a = _add_eight(planes, places, first, ones, twos, fours)
-            ones, twos, fours, b = _add_eight(planes, places, first + 8, ones, twos, fours)
-            eights, early = _add(eights, a, b)
-            ones, twos, fours, a = _add_eight(planes, places, first + 16, ones, twos, fours)
-            ones, twos, fours, b = _add_eight(planes, places, first + 24, ones, twos, fours)
-            eights, late = _add(eights, a, b)
-            sixteens, carries = _add(sixteens, early, late)
-        else:
-            for at in range(first, stop, ADDED_AT_ONCE):  # Under 32 planes carry at most once.
-                ones, twos, fours, carry = _add_eight(planes, places, at, ones, twos, fours)
-                eights, carry = eights ^ carry, eights & carry
-                sixteens, carries = sixteens ^ carry, carries | (sixteens & carry)
-        for at in range(FEWEST_DIGITS * LANES, n_digits * LANES, LANES):
-            held = load(sums, at, LANES)
-            store(sums, at, held ^ carries)
-            carries = held & carries
-    for digit, plane in enumerate((ones, twos, fours, eights, sixteens)):
-        store(sums, digit * LANES, plane)
+    ones, twos, fours = _digit(sums, 0), _digit(sums, 1), _digit(sums, 2)
+    eights, sixteens = _digit(sums, 3), _digit(sums, 4)
+    thirty_twos, sixty_fours = _digit(sums, 5), _digit(sums, 6)
+    for stretch in range(start, stop, 1 << _HELD_DIGITS):  # Each overflows at most once.
+        overflow = repeat(unsigned(0), LANES)
+        for first in range(stretch, min(stop, stretch + (1 << _HELD_DIGITS)), 32):
+            carry = repeat(unsigned(0), LANES)
+            if first + 32 <= stop:
+                ones, twos, fours, a = _add_eight(planes, places, first, ones, twos, fours)
+                ones, twos, fours, b = _add_eight(planes, places, first + 8, ones, twos, fours)
+                eights, early = _add(eights, a, b)
+                ones, twos, fours, a = _add_eight(planes, places, first + 16, ones, twos, fours)
+                ones, twos, fours, b = _add_eight(planes, places, first + 24, ones, twos, fours)
+                eights, late = _add(eights, a, b)
+                sixteens, carry = _add(sixteens, early, late)
+            else:
+                for at in range(first, stop, ADDED_AT_ONCE):
+                    ones, twos, fours, a = _add_eight(planes, places, at, ones, twos, fours)
+                    eights, a = eights ^ a, eights & a
+                    sixteens, carry = sixteens ^ a, carry | (sixteens & a)
+            thirty_twos, carry = thirty_twos ^ carry, thirty_twos & carry
+            sixty_fours, overflow = sixty_fours ^ carry, overflow | (sixty_fours & carry)
+        for digit in range(_HELD_DIGITS, n_digits):
+            held = _digit(sums, digit)
+            store(sums, digit * LANES, held ^ overflow)
+            overflow = held & overflow
+    for digit, held in enumerate((ones, twos, fours, eights, sixteens, thirty_twos, sixty_fours)):
+        store(sums, digit * LANES, held)
+
+
+@helper
+def _digit(number: Array, digit: int) -> Lanes:
+    return load(number, digit * LANES, LANES)
 
 
 @helper
 def _add_eight(
     planes: Array, places: Array, at: int, ones: Lanes, twos: Lanes, fours: Lanes
 ) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    ones, twos, first = _add_four(planes, places, at, ones, twos)
-    ones, twos, second = _add_four(planes, places, at + 4, ones, twos)
+    """As a tree, so that each digit waits on one adder only."""
+    early, a = _add_two(planes, places, at + 1, _plane(planes, places, at))
+    late, b = _add_two(planes, places, at + 4, _plane(planes, places, at + 3))
+    early, c = _add_two(planes, places, at + 6, early)
+    ones, d = _add(ones, early, late)
+    a, first = _add(c, a, b)
+    twos, second = _add(twos, a, d)
     fours, carry = _add(fours, first, second)
     return ones, twos, fours, carry
 
 
 @helper
-def _add_four(
-    planes: Array, places: Array, at: int, ones: Lanes, twos: Lanes
-) -> tuple[Lanes, Lanes, Lanes]:
-    ones, first = _add(ones, _plane(planes, places, at), _plane(planes, places, at + 1))
-    ones, second = _add(ones, _plane(planes, places, at + 2), _plane(planes, places, at + 3))
-    twos, carry = _add(twos, first, second)
-    return ones, twos, carry
+def _add_two(planes: Array, places: Array, at: int, to: Lanes) -> tuple[Lanes, Lanes]:
+    return _add(to, _plane(planes, places, at), _plane(planes, places, at + 1))
 
 
 @helper

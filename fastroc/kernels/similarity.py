@@ -15,7 +15,6 @@ from fastroc.kernels.planes import (
     ADDED_AT_ONCE,
     BLOCK,
     COUNT_LANES,
-    FEWEST_DIGITS,
     LANES,
     WORD_STRIDE,
     ZERO_PLANE,
@@ -164,7 +163,7 @@ def nearest_by_planes(library: Array, n_words: int, plan: Plan, room: Room, best
         room.shared[:], room.both[:] = 0, 1
         query = run = 0
         for team in plan.teams:
-            n_digits = FEWEST_DIGITS
+            n_digits = 0
             while sizes[query + team - 1] >> n_digits:
                 n_digits += 1
             _count_shared(plan, run, team, n_digits, room)

@@ -107,3 +107,11 @@ def test_a_band_is_refused_if_no_resample_holds_both_classes():
     unlucky = next(result for result in each if result["roc_auc"].n_undefined == 2)
     with pytest.raises(ValueError, match="hold both classes"):
         unlucky.roc.band()
+
+
+def test_a_model_has_the_same_band_in_a_comparison_as_alone():
+    rng = np.random.default_rng(0)
+    y = rng.random(300) < 0.3
+    a, b = rng.normal(y, size=(2, 300))
+    alone, compared = evaluate(y, a), compare(y, {"a": a, "b": b})["a"]
+    np.testing.assert_array_equal([*alone.roc.band()], [*compared.roc.band()])

@@ -128,8 +128,9 @@ class Curves:
         tp = np.column_stack([table.tp[rows], table.tp[rows + 1]]).ravel()
         fp = np.column_stack([table.fp_ahead[rows], table.fp[rows]]).ravel()
         model = self.model
-        if model.classes is None and last > _LONG_TABLE:
-            model = model_of_table(table.only(np.union1d(rows, (rows - 1).clip(0))), (0, 0))
+        if model.draws_own_rows:  # A band pairs no models, so the table is enough.
+            kept = table.only(np.union1d(rows, (rows - 1).clip(0))) if last > _LONG_TABLE else table
+            model = model_of_table(kept, (0, 0))
         tp, fp = self.bootstrap.at_most(_MOST_RESAMPLES).running_counts(
             model, np.r_[0, tp, table.n_positive], np.r_[0, fp, table.n_negative]
         )

@@ -56,6 +56,12 @@ class Model:
     def weighted(self) -> bool:
         return self.table is not self.counts
 
+    @property
+    def draws_own_rows(self) -> bool:
+        """Its replicates are those of its table alone, whether or not others share them."""
+        n_rows = self.counts.n_positive + self.counts.n_negative
+        return self.classes is None or not (self.weighted or self.grouped or self.n_units > n_rows)
+
     def value(self, metric: Metric) -> float:
         if isinstance(metric, RankingMetric):
             return metric.of(self.table)

@@ -9,9 +9,11 @@ import numpy as np
 import fastroc
 from fastroc.inputs.errors import warn
 from fastroc.inputs.options import check_switch
+from fastroc.kernels.keys import all_finite
 from fastroc.kernels.runtime import Array, cache
 from fastroc.progress import Progress
 from fastroc.ranking.build import COUNTING_ROWS, ROWS_PER_RARE_POSITIVE, ROWS_PER_THREAD
+from fastroc.ranking.rare import MOST_NEAREST
 from fastroc.ranking.registry import METRICS
 
 _FEW_ROWS = 200
@@ -68,6 +70,14 @@ def _rankings(rng: np.random.Generator) -> None:
                 _curves_and_areas(rng.random(n) < share, scores, sample_weight=weights)
 
 
+def _large_screens(rng: np.random.Generator) -> None:
+    truth = np.arange(2 * MOST_NEAREST * ROWS_PER_RARE_POSITIVE) < 2 * MOST_NEAREST
+    for dtype in (np.float64, np.float32):
+        scores = rng.random(len(truth)).astype(dtype)
+        fastroc.roc_auc_score(truth, scores)
+        all_finite(scores)  # As the readers of files do.
+
+
 def _curves_and_areas(truth: Array, scores: Array, **options: Any) -> None:
     fastroc.roc_auc_score(truth, scores, **options)
     fastroc.roc_auc_score(truth, scores, max_fpr=0.1, **options)
@@ -95,4 +105,4 @@ def _similarities(rng: np.random.Generator) -> None:
         fastroc.chem.max_similarity(words.repeat(50, axis=0), queries, progress=False)
 
 
-_STEPS = [_labels, _rankings, _intervals, _similarities]
+_STEPS = [_labels, _rankings, _large_screens, _intervals, _similarities]

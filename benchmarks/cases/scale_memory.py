@@ -1,5 +1,7 @@
 """Peak memory on screens beyond memory."""
 
+from functools import partial
+
 from benchmarks import campaigns
 from benchmarks.campaigns import JUDGING, READING_TWICE
 from benchmarks.harness.model import Case, Section
@@ -21,7 +23,7 @@ SECTION = Section(
         Case(name, rows, inputs, JUDGING, [READING_TWICE], AtMost(_MOST_BYTES / rows, "B"))
         for name, rows, inputs in [
             ("Dask, 10^9", 10**9, campaigns.generated),
-            ("Parquet, 2 x 10^8", 2 * 10**8, campaigns.parquet),
+            ("Parquet, 10^9, int64 and float64", 10**9, partial(campaigns.parquet, wide=True)),
         ]
     ],
 )

@@ -1,11 +1,15 @@
 """The sorting route's loops: split the keys by class, and merge the two once they are sorted."""
 
+from typing import Any
+
 from fastroc.kernels.keys import append_marked, is_finite
 from fastroc.kernels.runtime import Array, Out, helper, kernel
 from fastroc.kernels.runtime.lanes import (
     cast,
+    load,
     load_clipped,
     mask_bits,
+    ordinal,
     repeat,
     signed,
     store_clipped,
@@ -14,6 +18,20 @@ from fastroc.kernels.runtime.lanes import (
 )
 
 _WIDTH = 8
+
+
+@helper
+def _deal(
+    marks: Any, rows: Array, flip: int, positives: Array, negatives: Array, filled: int, first: int
+) -> int:
+    """Write each of 64 keys to both classes, and keep it in its own: no branch can mispredict."""
+    for start in range(0, 64, _WIDTH):
+        keys = ordinal(load(rows, start, _WIDTH)) ^ flip
+        for lane in range(_WIDTH):
+            row = first + start + lane
+            positives[unsigned(filled)] = negatives[unsigned(row - filled)] = keys[lane]
+            filled += signed(marks >> unsigned(start + lane)) & 1
+    return filled
 
 
 @kernel
@@ -25,9 +43,13 @@ def split_by_class(bits: Array, scores: Array, flip: int, positives: Out, negati
         rows = scores[64 * word : 64 * word + 64]
         for start in range(0, len(rows), _WIDTH):
             finite &= mask_bits(is_finite(load_clipped(rows, start, _WIDTH)))
-        others = ~bits[word] & (~unsigned(0) >> unsigned(64 - len(rows)))
-        n_positive = append_marked(bits[word], rows, flip, positives, n_positive)
-        n_negative = append_marked(others, rows, flip, negatives, n_negative)
+        if n_positive + 64 <= len(positives) and n_negative + 64 <= len(negatives):
+            n_positive = _deal(bits[word], rows, flip, positives, negatives, n_positive, 64 * word)
+            n_negative = 64 * word + 64 - n_positive
+        else:
+            others = ~bits[word] & (~unsigned(0) >> unsigned(64 - len(rows)))
+            n_positive = append_marked(bits[word], rows, flip, positives, n_positive)
+            n_negative = append_marked(others, rows, flip, negatives, n_negative)
     return finite == 0xFF
 
 

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from fastroc import roc_auc_score
+from fastroc import roc_auc_score, roc_curve
 from fastroc.inputs import labels as label_inputs
 from fastroc.inputs.labels import from_mask, zero_one_labels
 from fastroc.inputs.scores import as_scores
@@ -331,6 +331,17 @@ def test_counts_at_every_score_merge_in_stretches(shape, n_positive, n_threads):
     scores = as_scores(s, "s", greater_is_better=False)
     classes = sorting.sorted_classes(from_mask(y), scores, n_threads)
     counts, distinct = sorting.score_counts(*classes, np.int64, n_threads), np.unique(s)
-    np.testing.assert_array_equal(scores.scores_of(counts.keys), distinct)
-    np.testing.assert_array_equal(counts.tp, np.sort(s[y]).searchsorted(distinct, "right"))
-    np.testing.assert_array_equal(counts.fp, np.sort(s[~y]).searchsorted(distinct, "right"))
+    assert_array_equal(scores.scores_of(counts.keys), np.r_[distinct[0], distinct])
+    assert_array_equal(counts.tp, np.r_[0, np.sort(s[y]).searchsorted(distinct, "right")])
+    assert_array_equal(counts.fp, np.r_[0, np.sort(s[~y]).searchsorted(distinct, "right")])
+
+
+def test_a_short_curve_does_not_keep_the_memory_of_its_rows():
+    y, s = sample("normal", 100_000, 50)
+    roc_curve(y, s)  # Loads the kernels.
+    tracemalloc.start()
+    try:
+        curve = roc_curve(y, s)
+        assert tracemalloc.get_traced_memory()[0] < 10 * sum(part.nbytes for part in curve)
+    finally:
+        tracemalloc.stop()

@@ -55,15 +55,17 @@ class Scores:
         self.require(encode(self.values, self.flip, keys))
         return keys
 
-    def values_of(self, keys: Array) -> Array:
+    def values_of(self, keys: Array, in_place: bool = False) -> Array:
         """The entries of `values` that have these keys."""
-        values = np.empty(len(keys), self.values.dtype)
+        values = (
+            keys.view(self.values.dtype) if in_place else np.empty_like(keys, self.values.dtype)
+        )
         decode(keys, self.flip, values)
         return values
 
-    def scores_of(self, keys: Array) -> Array:
+    def scores_of(self, keys: Array, in_place: bool = False) -> Array:
         """The scores, in the user's dtype, that have these keys."""
-        values = self.values_of(keys)
+        values = self.values_of(keys, in_place)
         if self.levels is not None:
             return self.levels[values.astype(np.intp)]
         return values.astype(self.dtype, copy=False)

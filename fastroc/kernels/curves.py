@@ -1,4 +1,4 @@
-"""Loops over the running counts at every distinct score."""
+"""Loops over the running counts at every distinct score, whose row 0 is the origin."""
 
 from fastroc.kernels.runtime import Array, Out, kernel
 from fastroc.kernels.runtime.lanes import unsigned
@@ -8,9 +8,9 @@ from fastroc.kernels.runtime.lanes import unsigned
 def keep_positive_cuts(keys: Out, tp: Array, fp: Array, table: Out) -> int:
     """Keep the scores that a positive holds, as a rank table's rows (tp, fp_ahead, fp)."""
     kept = 0
-    table[0, 0] = 0
-    tp_before, fp_before = table[0, 0], table[0, 0]
-    for index in range(len(keys)):
+    table[0, 0] = tp_before = tp[0]
+    fp_before = fp[0]
+    for index in range(1, len(keys)):
         at = unsigned(kept)
         keys[at], table[1, at], table[2, at] = keys[index], fp_before, fp[index]
         table[0, unsigned(kept + 1)] = tp[index]
@@ -20,15 +20,18 @@ def keep_positive_cuts(keys: Out, tp: Array, fp: Array, table: Out) -> int:
 
 
 @kernel
-def drop_even_steps(keys: Out, tp: Out, fp: Out) -> int:
-    """Drop each inner point that is reached and left by the same step; count those kept."""
-    kept = 1
-    tp_here, fp_here = tp[1], fp[1]
-    tp_step, fp_step = tp_here - tp[0], fp_here - fp[0]
-    for following in range(2, len(keys)):
+def drop_even_steps(keys: Out, tp: Out, fp: Out, first: int) -> int:
+    """Drop each point between `first` and the last that is reached and left by the same step.
+
+    Counts the rows that are kept.
+    """
+    kept = first + 1
+    tp_here, fp_here = tp[kept], fp[kept]
+    tp_step, fp_step = tp_here - tp[first], fp_here - fp[first]
+    for following in range(unsigned(first + 2), unsigned(len(keys))):
         at = unsigned(kept)
         tp_next, fp_next = tp[following], fp[following]
-        keys[at], tp[at], fp[at] = keys[following - 1], tp_here, fp_here
+        keys[at], tp[at], fp[at] = keys[following - unsigned(1)], tp_here, fp_here
         kept += (tp_next - tp_here != tp_step) | (fp_next - fp_here != fp_step)
         tp_step, fp_step = tp_next - tp_here, fp_next - fp_here
         tp_here, fp_here = tp_next, fp_next
@@ -37,14 +40,14 @@ def drop_even_steps(keys: Out, tp: Out, fp: Out) -> int:
 
 
 @kernel
-def drop_level_points(keys: Out, tp: Out, fp: Out) -> int:
-    """Drop each inner point with the true positives of both its neighbours; count those kept."""
-    kept = 1
-    tp_before = tp[0]
-    for index in range(1, len(keys) - 1):
+def drop_level_points(keys: Out, tp: Out, fp: Out, first: int) -> int:
+    """As `drop_even_steps`, for points with the true positives of both their neighbours."""
+    kept = first + 1
+    tp_before = tp[first]
+    for index in range(unsigned(first + 1), unsigned(len(keys) - 1)):
         at, tp_here = unsigned(kept), tp[index]
         keys[at], tp[at], fp[at] = keys[index], tp_here, fp[index]
-        kept += (tp_here != tp_before) | (tp_here != tp[index + 1])
+        kept += (tp_here != tp_before) | (tp_here != tp[index + unsigned(1)])
         tp_before = tp_here
     keys[kept], tp[kept], fp[kept] = keys[-1], tp[-1], fp[-1]
     return kept + 1

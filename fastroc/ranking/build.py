@@ -44,8 +44,8 @@ def score_counts(labels: Labels, scores: Scores, weights: Array | None = None) -
     n_threads = threads_for(labels.n, None)
     if weights is not None:
         (positives, tp), (negatives, fp) = _weighted_classes(labels, scores, weights, n_threads)
-        rows = sorting.score_counts(positives, negatives, np.intp, n_threads)
-        return ScoreCounts(rows.keys, tp.take(rows.tp), fp.take(rows.fp))
+        rows = sorting.score_counts(positives, negatives, np.int64, n_threads)
+        return ScoreCounts(rows.keys.copy(), tp.take(rows.tp), fp.take(rows.fp))
     if labels.n >= COUNTING_ROWS and (
         found := _count_if_few(labels, scores, n_threads, np.float64)
     ):

@@ -38,16 +38,17 @@ class Ranking:
     def corners(self) -> Points:
         """The running counts tp and fp, and the thresholds."""
         table, best = self.table, np.inf if self.greater_is_better else -np.inf
-        cuts = table.cuts if table.cuts.dtype.kind == "f" else table.cuts.astype(float)
-        with np.errstate(over="ignore"):
-            just_ahead = np.nextafter(cuts, best)
 
         def path(start: float, ahead: Array, at_cuts: Array, end: float) -> Array:
-            inner = np.column_stack([ahead, at_cuts]).ravel()
-            dtype = np.promote_types(inner.dtype, float)
-            return np.concatenate([[start], inner, [end]], dtype=dtype)
+            points = np.empty(2 * len(ahead) + 2, np.promote_types(at_cuts.dtype, float))
+            points[0], points[1:-1:2], points[2::2], points[-1] = start, ahead, at_cuts, end
+            return points
 
         tp = path(0, table.tp[:-1], table.tp[1:], table.n_positive)
         fp = path(0, table.fp_ahead, table.fp, table.n_negative)
-        moved = np.append(True, (tp[1:] != tp[:-1]) | (fp[1:] != fp[:-1]))
-        return tp[moved], fp[moved], path(best, just_ahead, cuts, -best)[moved]
+        moved = np.flatnonzero(np.append(True, (tp[1:] != tp[:-1]) | (fp[1:] != fp[:-1])))
+        tp, fp = tp.take(moved), fp.take(moved)
+        cuts = table.cuts if table.cuts.dtype.kind == "f" else table.cuts.astype(float)
+        with np.errstate(over="ignore"):
+            just_ahead = np.nextafter(cuts, best)
+        return tp, fp, path(best, just_ahead, cuts, -best).take(moved)

@@ -85,15 +85,25 @@ def rank_table(positives: Array, negatives: Array, n_threads: int) -> RankTable:
 
 
 def score_counts(
-    positives: Array, negatives: Array, dtype: type[np.generic], n_threads: int = 1
+    positives: Array, negatives: Array, dtype: type[np.float64 | np.int64], n_threads: int = 1
 ) -> ScoreCounts:
     """The counts, as `dtype`, at every distinct key of two sorted classes."""
     n = len(positives) + len(negatives)
-    columns = np.empty(n, positives.dtype), np.empty(n, dtype), np.empty(n, dtype)
+    # The allocator keeps one block for the next call, where it would hand three back to the system.
+    block = np.empty((3, n + 1), dtype)
+    counts = ScoreCounts(block[0].view(positives.dtype)[: n + 1], block[1], block[2])
+    columns = counts.keys[1:], counts.tp[1:], counts.fp[1:]
     if n <= _SHORT:
         n_keys = merge_classes(positives, negatives, 0, 0, *columns)
-        return ScoreCounts(columns[0][:n_keys], columns[1][:n_keys], columns[2][:n_keys])
+    else:
+        n_keys = _merge_in_stretches(positives, negatives, columns, n_threads)
+    counts.keys[0], counts.tp[0], counts.fp[0] = counts.keys[1], 0, 0
+    return counts.first(n_keys + 1)
 
+
+def _merge_in_stretches(
+    positives: Array, negatives: Array, columns: tuple[Array, Array, Array], n_threads: int
+) -> int:
     # Cut both classes at the same keys, so that each stretch merges on its own.
     larger = max(positives, negatives, key=len)
     pivots = larger[[start for start, _ in spans(len(larger), n_threads)[1:]]]
@@ -109,4 +119,4 @@ def score_counts(
             for column in columns:
                 column[n_keys : n_keys + found] = column[start : start + found]
         n_keys += found
-    return ScoreCounts(*(column[:n_keys] for column in columns))
+    return n_keys

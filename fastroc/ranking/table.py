@@ -38,15 +38,23 @@ class RankTable:
 
 @dataclass(slots=True)
 class ScoreCounts:
-    """Running counts, or weights, at every distinct score, best first."""
+    """Running counts, or weights, at every distinct score, best first.
+
+    Row 0 is the origin, where no row is called yet: its counts are 0, and its key repeats row 1's.
+    """
 
     keys: Array
     tp: Array
     fp: Array
 
+    def first(self, n_rows: int) -> "ScoreCounts":
+        """Copied if they are few, so that a short curve does not keep a long one's memory."""
+        columns = self.keys[:n_rows], self.tp[:n_rows], self.fp[:n_rows]
+        return ScoreCounts(*(map(np.copy, columns) if 2 * n_rows < len(self.keys) else columns))
+
     def rank_table(self) -> RankTable:
         cuts = self.keys.copy()
-        columns = np.empty((3, len(cuts) + 1), self.tp.dtype)
+        columns = np.empty((3, len(cuts)), self.tp.dtype)
         kept = keep_positive_cuts(cuts, self.tp, self.fp, columns)
         return RankTable(
             cuts[:kept],

@@ -1,4 +1,7 @@
-"""Curves with a point at every distinct score."""
+"""Curves with a point at every distinct score.
+
+Fresh memory costs more than the arithmetic, so each column of counts turns into a result in place.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -71,7 +74,7 @@ def precision_recall_curve(
     rows = curve_rows(y_true, y_score, pos_label, sample_weight)
     counts = thinned_counts(rows, drop_level_points if drop_intermediate else None)
     precision, recall = precision_and_recall(counts)
-    return precision[::-1], recall[::-1], thresholds_of(counts, rows.scores)[::-1]
+    return precision[::-1], recall[::-1], thresholds_of(counts, rows.scores)[:0:-1]
 
 
 def det_curve(
@@ -102,16 +105,12 @@ def det_curve(
         raise ValueError(
             f"A DET curve needs exactly two classes, but y_true holds {listing(classes)}."
         )
-    counts = thinned_counts(rows, None)
-    thresholds = _from_infinity(counts, rows.scores)
-    tp, fp = np.concatenate([[0.0], counts.tp]), np.concatenate([[0.0], counts.fp])
-    if drop_intermediate:
-        kept = drop_level_points(thresholds, tp, fp)
-        thresholds, tp, fp = thresholds[:kept], tp[:kept], fp[:kept]
-    shown = slice(max(0, fp.searchsorted(0, "right") - 1), tp.searchsorted(tp[-1]) + 1)
+    counts = thinned_counts(rows, drop_level_points if drop_intermediate else None, first=0)
+    tp, fp, n_positive = counts.tp, counts.fp, counts.tp[-1]
+    shown = slice(max(0, fp.searchsorted(0, "right") - 1), tp.searchsorted(n_positive) + 1)
     fpr = _error_rate(fp[shown], fp[-1], "negative")
-    fnr = _error_rate(np.subtract(tp[-1], tp[shown]), tp[-1], "positive")
-    return fpr[::-1], fnr[::-1], thresholds[shown][::-1]
+    fnr = _error_rate(np.subtract(n_positive, tp[shown], out=tp[shown]), n_positive, "positive")
+    return fpr[::-1], fnr[::-1], _from_infinity(counts, rows.scores)[shown][::-1]
 
 
 def curve_rows(
@@ -123,39 +122,36 @@ def curve_rows(
     return binary_rows(truth, scores, sample_weight, pos_label, _named_or_implied)
 
 
-def thinned_counts(rows: BinaryRows, drop: Callable[..., int] | None) -> ScoreCounts:
+def thinned_counts(
+    rows: BinaryRows, drop: Callable[..., int] | None, first: int = 1
+) -> ScoreCounts:
+    """`drop` starts after row `first`: all but DET curves keep the best score, whatever it adds."""
     counts = score_counts(rows.labels, rows.scores, rows.weights)
-    if drop is None or len(counts.keys) <= 2:
+    if drop is None or len(counts.keys) <= first + 2:
         return counts
-    kept = drop(counts.keys, counts.tp, counts.fp)
-    return ScoreCounts(counts.keys[:kept], counts.tp[:kept], counts.fp[:kept])
+    return counts.first(drop(counts.keys, counts.tp, counts.fp, first))
 
 
 def rates(running: Array, which_class: str, which_rate: str) -> Array:
-    """A class's running count as a share of its total, from 0 on."""
-    shares = np.zeros(len(running) + 1)
+    """A class's running count as a share of its total, in place."""
     if running[-1] > 0:
-        np.divide(running, running[-1], out=shares[1:])
-    else:
-        warn_undefined(
-            f"y_true has no {which_class} rows, so the {which_rate} positive rate is NaN."
-        )
-        shares[:] = np.nan
-    return shares
+        return np.divide(running, running[-1], out=running)
+    warn_undefined(f"y_true has no {which_class} rows, so the {which_rate} positive rate is NaN.")
+    return np.full_like(running, np.nan)
 
 
 def precision_and_recall(counts: ScoreCounts) -> tuple[Array, Array]:
-    """Best first, from the point (1, 0) on."""
-    precision, recall = np.empty(len(counts.tp) + 1), np.empty(len(counts.tp) + 1)
-    precision[0], recall[0] = 1, 0
-    called = np.add(counts.tp, counts.fp, out=precision[1:])
-    np.divide(counts.tp, called, out=called, where=called.all() or called != 0)
-    if counts.tp[-1] == 0:
+    """In place of `fp` and `tp`: best first, from the point (1, 0) on."""
+    tp, called = counts.tp[1:], counts.fp[1:]
+    called += tp
+    np.divide(tp, called, out=called, where=called.min() > 0 or called != 0)
+    counts.fp[0] = 1
+    if tp[-1] == 0:
         warn("y_true has no positive rows, so recall is undefined; it is taken to be 1.")
-        recall[1:] = 1
+        tp[:] = 1
     else:
-        np.divide(counts.tp, counts.tp[-1], out=recall[1:])
-    return precision, recall
+        tp /= tp[-1]
+    return counts.fp, counts.tp
 
 
 def _named_or_implied(classes: list[Any], pos_label: Any) -> Any:
@@ -177,16 +173,17 @@ def _error_rate(errors: Array, total: float, which_class: str) -> Array:
 
 
 def _from_infinity(counts: ScoreCounts, scores: Scores) -> Array:
-    return np.concatenate(
-        [[np.inf], thresholds_of(counts, scores)], dtype=np.float64, casting="unsafe"
-    )
+    thresholds = thresholds_of(counts, scores).astype(np.float64, copy=False)
+    thresholds[0] = np.inf
+    return thresholds
 
 
 def thresholds_of(counts: ScoreCounts, scores: Scores) -> Array:
-    thresholds = scores.scores_of(counts.keys)
-    if scores.values.dtype.kind == "f":
+    """The score of each row of `counts`, in place of its key."""
+    keys = counts.keys
+    zero = 1 + keys[1:].searchsorted(keys.dtype.type(scores.flip))
+    thresholds = scores.scores_of(keys, in_place=True)
+    if scores.values.dtype.kind == "f" and zero < len(keys) and thresholds[zero] == 0:
         # 0.0 and -0.0 share a key; scikit-learn reports the one on the later row.
-        zero = counts.keys.searchsorted(counts.keys.dtype.type(scores.flip))
-        if zero < len(thresholds) and thresholds[zero] == 0:
-            thresholds[zero] = scores.values[-1 - np.argmax((scores.values == 0)[::-1])]
+        thresholds[zero] = scores.values[-1 - np.argmax((scores.values == 0)[::-1])]
     return thresholds

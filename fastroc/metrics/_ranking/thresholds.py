@@ -63,7 +63,7 @@ def confusion_matrix_at_thresholds(
     """
     rows = curve_rows(y_true, y_score, pos_label, sample_weight)
     counts = score_counts(rows.labels, rows.scores, rows.weights)
-    return *_confusion(counts.tp, counts.fp), thresholds_of(counts, rows.scores)
+    return *_confusion(counts.tp[1:], counts.fp[1:]), thresholds_of(counts, rows.scores)[1:]
 
 
 def metric_at_thresholds(
@@ -128,14 +128,13 @@ def _sweep(
         return None
     called = score_counts(labels, rows.scores, rows.weights)
     if rows.weights is None:
-        counts = _confusion(called.tp.astype(np.int64), called.fp.astype(np.int64))
+        counts = _confusion(called.tp[1:].astype(np.int64), called.fp[1:].astype(np.int64))
     else:
         # Summed from the other end, since a total less a sum would lose light rows to rounding.
         rising = score_counts(labels, replace(rows.scores, flip=~rows.scores.flip), rows.weights)
-        tn, fn = (np.append(sums[-2::-1], 0) for sums in (rising.fp, rising.tp))
-        counts = Confusion(tn, called.fp, fn, called.tp)
+        counts = Confusion(rising.fp[-2::-1], called.fp[1:], rising.tp[-2::-1], called.tp[1:])
     values = over_thresholds(metric_func, params, counts, (0, 1))
-    return None if values is None else (values, thresholds_of(called, rows.scores))
+    return None if values is None else (values, thresholds_of(called, rows.scores)[1:])
 
 
 def _confusion(tp: Array, fp: Array) -> Confusion:
@@ -148,9 +147,9 @@ def _call_at_each(
     n = len(rows.truth)
     counts = score_counts(from_mask(np.zeros(n, bool)), rows.scores)
     n_called = counts.fp.astype(np.intp)
-    if len(n_called) <= _FEW_THRESHOLDS:
-        order, starts = np.empty(n, np.intp), np.concatenate([[0], n_called[:-1]])
-        group_by_score(rows.scores.values, rows.scores.values_of(counts.keys), starts, order)
+    if len(n_called) - 1 <= _FEW_THRESHOLDS:
+        order, cuts = np.empty(n, np.intp), rows.scores.values_of(counts.keys[1:])
+        group_by_score(rows.scores.values, cuts, n_called.copy(), order)
     else:
         order = stable_order(rows.scores, threads_for(n, None))
     truth = rows.truth.take(order)
@@ -161,6 +160,6 @@ def _call_at_each(
     steps[:n] = 1
     values = [
         metric_func(truth, steps[start : start + n].copy(), **params)
-        for start in (n - n_called).tolist()
+        for start in (n - n_called[1:]).tolist()
     ]
-    return np.asarray(values), thresholds_of(counts, rows.scores)
+    return np.asarray(values), thresholds_of(counts, rows.scores)[1:]

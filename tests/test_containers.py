@@ -14,6 +14,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from fastroc.inputs.arrays import as_array, missing_entries, with_gaps
+from fastroc.inputs.classes import encode_classes
+from fastroc.inputs.labels import class_mask
 from fastroc.metrics import roc_auc_score
 from tests.strategies import CONTAINERS, FRAMES, NULLABLE_CONTAINERS
 
@@ -78,6 +80,32 @@ def test_a_gap_in_a_frame_is_refused(frame):
 )
 def test_lists_convert_as_numpy_converts_them(values):
     assert_array_equal(as_array(values, "y"), np.asarray(values), strict=True)
+
+
+@pytest.mark.parametrize("stray", [None, 1, 1.0, 0.5, -1, 2**63, "1", "another", np.str_("ab")])
+@pytest.mark.parametrize("pair", [(True, False), (np.True_, np.False_), ("ab", "c"), (-1, 1)])
+@pytest.mark.parametrize("kind", [list, tuple])
+def test_long_lists_convert_as_numpy_converts_them(kind, pair, stray):
+    copies = np.array(pair * 1500).tolist()  # Each string is then an object of its own.
+    for values in (pair * 1500, copies, [*pair * 1500, stray, True], [*copies, stray, True]):
+        assert_array_equal(as_array(kind(values), "y"), np.asarray(values), strict=True)
+
+
+@pytest.mark.parametrize("n_classes", [2, 256, 257, 600, 20_000])
+@pytest.mark.parametrize("shared", [True, False])
+def test_string_objects_are_numbered_however_many_and_however_copied(n_classes, shared):
+    names = np.arange(n_classes).astype(str)
+    codes = np.random.default_rng(0).permutation(20_000) % n_classes
+    strings = names.astype(object)[codes] if shared else names[codes].astype(object)
+    classes, positions = np.unique(strings, return_inverse=True)
+    found = encode_classes(strings, "y")
+    assert_array_equal(found.classes, classes)
+    assert_array_equal(found.codes, positions)
+    assert_array_equal(class_mask(strings, "1"), codes == 1)
+    for gap in (None, np.nan, pd.NA):
+        strings[19_000] = gap
+        assert np.flatnonzero(missing_entries(strings, None)).tolist() == [19_000]
+        assert np.flatnonzero(missing_entries(*with_gaps(list(strings), "y"))).tolist() == [19_000]
 
 
 def test_arrow_dictionaries_may_differ_by_chunk_and_hold_nulls():

@@ -1,13 +1,14 @@
 """Any container as a NumPy array, without importing the library that it came from."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from fastroc.inputs.errors import first_row, invalid_option
+from fastroc.inputs.lists import as_int64
+from fastroc.inputs.numbering import number_by_bits, number_values
 from fastroc.kernels.runtime import Array
 
 ArrayLike: TypeAlias = Any
@@ -15,7 +16,7 @@ ArrayLike: TypeAlias = Any
 WithGaps: TypeAlias = tuple[Array, Array | None]
 _Converter: TypeAlias = Callable[[ArrayLike, str], WithGaps]
 
-# Below this, making a Python string of every row is quicker than finding the distinct ones first.
+# Below this, converting every row is quicker than finding the distinct ones first.
 _ENCODED_ROWS = 2_000
 
 
@@ -66,11 +67,19 @@ def missing_entries(array: Array, marked: Array | None) -> Array | None:
     """The entries that are `marked`, NaN, None or pandas.NA; None if there are none."""
     found = marked
     if array.dtype.kind in "fO":
-        is_unset = np.isnan if array.dtype.kind == "f" else np.vectorize(_is_unset, [bool])
-        with np.errstate(invalid="ignore"):  # Python's own comparison of a NaN can raise that flag.
-            unset = is_unset(array)
+        unset = np.isnan(array) if array.dtype.kind == "f" else _unset_objects(array)
         found = unset if marked is None else unset | marked
     return found if found is not None and found.any() else None
+
+
+def _unset_objects(objects: Array) -> Array:
+    sample, numbers = number_by_bits(objects.ravel())
+    with np.errstate(invalid="ignore"):  # Python's own comparison of a NaN can raise that flag.
+        if set(map(type, sample.tolist())) <= {bool, float, int, str}:
+            unset = sample != sample
+        else:
+            unset = np.vectorize(_is_unset, [bool])(sample)
+    return unset.take(numbers).reshape(objects.shape)
 
 
 def _is_unset(value: object) -> bool:
@@ -97,10 +106,13 @@ def as_plain(values: ArrayLike, name: str) -> Array:
 
 
 def _from_list(values: ArrayLike, name: str) -> WithGaps:
-    if values and type(values[0]) is int:
-        # Four times NumPy's speed, and exact: it refuses all but integers from 0 to 255.
-        with suppress(TypeError, ValueError):
-            return np.frombuffer(bytearray(values), np.uint8).astype(np.int64), None
+    kind = type(values[0]) if values else None
+    if kind in (int, np.int64) and (integers := as_int64(values)) is not None:
+        return integers, None
+    if kind in (bool, np.bool_, str) and len(values) >= _ENCODED_ROWS:
+        sample, numbers = number_values(np.fromiter(values, object, len(values)))
+        if len(sample) < len(values):
+            return _from_codes(numbers, sample.tolist(), name)
     array, _ = _from_any(values, name)
     if array.dtype.kind == "U" and "nan" in array:
         objects = np.array(values, object)  # NumPy has turned any NaN among the strings into one.

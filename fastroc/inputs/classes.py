@@ -4,7 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastroc.inputs.labels import distinct_classes, number_by_bits
+from fastroc.inputs.labels import distinct_classes
+from fastroc.inputs.numbering import number_values
 from fastroc.kernels.runtime import Array
 
 
@@ -15,7 +16,7 @@ class Encoded(NamedTuple):
 
 def encode_classes(vector: Array, name: str) -> Encoded:
     """What `np.unique` gives for a vector that is not empty, if it holds class labels."""
-    sample, numbers = number_by_bits(vector)
+    sample, numbers = number_values(vector)
     if vector.dtype.kind in "biuU":
         classes = np.unique(sample)
     else:

@@ -1,6 +1,5 @@
 """Class labels: which there are, which is positive, and the bits that kernels read."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,14 +7,13 @@ import numpy as np
 
 from fastroc.inputs.arrays import missing_entries
 from fastroc.inputs.errors import first_row, listing, plain
+from fastroc.inputs.numbering import HASHED_ROWS, number_by_bits, words_of
 from fastroc.kernels.labels import pack_ones
-from fastroc.kernels.numbering import match_rows, number_rows
+from fastroc.kernels.numbering import match_rows
 from fastroc.kernels.runtime import Array, run_tasks, spans, thread_count
 
 _PACKABLE = frozenset(map(np.dtype, ["i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8"]))
 _THREADED_ROWS = 1 << 19
-_FEW_CLASSES = 1 << 9
-_HASHED_ROWS = 64  # Fewer are compared sooner than a kernel is set up.
 
 
 class LabelKindError(ValueError, TypeError):
@@ -76,36 +74,15 @@ def from_mask(positive: Array) -> Labels:
 
 def class_mask(values: Array, label: Any) -> Array:
     """Which rows hold `label`; none do if it is of another kind, such as text among numbers."""
-    if values.dtype.kind == "U" and isinstance(label, str) and len(values) >= _HASHED_ROWS:
+    if values.dtype == object:
+        sample, numbers = number_by_bits(values)
+        return np.asarray(sample == label).take(numbers)
+    if values.dtype.kind == "U" and isinstance(label, str) and len(values) >= HASHED_ROWS:
         matches, wanted = np.zeros(len(values), bool), np.array([label], values.dtype)
         if wanted[0] == label:  # Otherwise it is longer than any of the values.
-            match_rows(_words(values), _words(wanted), matches)
+            match_rows(words_of(values), words_of(wanted), matches)
         return matches
     return np.asarray(values == label)
-
-
-def number_by_bits(values: Array) -> tuple[Array, Array]:
-    """A sample that has every value of a vector, and each row's position in it.
-
-    Equal values with other bits, such as 0.0 and -0.0 or two copies of a string object, may
-    each be in the sample.
-    """
-    n = len(values)
-    if n >= _HASHED_ROWS and values.dtype.kind in "biufUSO":
-        words, numbers = _words(values), np.empty(n, np.intp)
-        # A table for few classes stays in the cache. Many objects are mostly copies.
-        for most in (_FEW_CLASSES,) if values.dtype == object else (_FEW_CLASSES, n):
-            slots, firsts = np.zeros(4 << most.bit_length(), np.intp), np.empty(most, np.intp)
-            if (n_found := number_rows(words, len(words) // n, slots, firsts, numbers)) >= 0:
-                return values[firsts[:n_found]], numbers
-    return values, np.arange(n)
-
-
-def _words(values: Array) -> Array:
-    """The bits of a vector, in the widest words that fit. Those of objects are addresses."""
-    if values.dtype == object:
-        return np.frombuffer(values.tobytes(), np.uintp)
-    return np.ascontiguousarray(values).view(f"u{math.gcd(values.itemsize, 8)}")
 
 
 def distinct_classes(values: Array, name: str, sample: Array | None = None) -> list[Any]:

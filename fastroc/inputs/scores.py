@@ -26,6 +26,7 @@ _RANKED_AS = {
     ]
     for given in group.split()
 }
+_REAL = Real | Decimal | np.bool_
 _KEY_DTYPES: dict[int, np.dtype[Any]] = {4: np.dtype(np.int32), 8: np.dtype(np.int64)}
 
 
@@ -142,12 +143,13 @@ def as_numbers(array: Array, name: str) -> Array:
     if array.dtype.kind == "O":
         if (missing := missing_entries(array, None)) is not None:
             raise missing_score(missing, name)
-        kind, *other_kinds = set(map(type, array.flat))
-        if issubclass(kind, np.number) and not other_kinds:
-            return as_numbers(array.astype(kind), name)
-        is_number = np.vectorize(lambda x: isinstance(x, Real | Decimal | np.bool_), [bool])(array)
-        if is_number.all():
-            return _narrowed(np.vectorize(plain, [object])(array), name)
+        kind, *other_kinds = kinds = set(map(type, array.ravel().tolist()))
+        if issubclass(kind, np.number | float) and not other_kinds:
+            return as_numbers(array.astype(kind if issubclass(kind, np.number) else float), name)
+        if all(issubclass(kind, _REAL) for kind in kinds):
+            from_numpy = any(issubclass(kind, np.generic) for kind in kinds)
+            return _narrowed(np.vectorize(plain, [object])(array) if from_numpy else array, name)
+        is_number = np.vectorize(lambda x: isinstance(x, _REAL), [bool])(array)
     else:
         is_number = np.zeros(array.shape, bool)
     raise ValueError(

@@ -10,14 +10,15 @@ _WIDTH = 16
 def pack_ones(labels: Array, bits: Out) -> int:
     """Set the bit of each label that is 1, and count them; -1 unless all others are 0."""
     n_ones = 0
-    both_kinds = unsigned((1 << _WIDTH) - 1)
     for word in range(len(bits)):
-        ones = unsigned(0)
+        ones, both_kinds = unsigned(0), unsigned((1 << _WIDTH) - 1)
         for offset in range(0, 64, _WIDTH):
             some = load_clipped(labels, 64 * word + offset, _WIDTH)
             ones |= mask_bits(some == 1) << unsigned(offset)
             both_kinds &= mask_bits((some == 1) | (some == 0))
+        if both_kinds != (1 << _WIDTH) - 1:
+            return -1
         ones &= ~unsigned(0) >> unsigned(max(0, 64 * (word + 1) - len(labels)))
         bits[word] = ones
         n_ones += signed(popcount(ones))
-    return n_ones if both_kinds == (1 << _WIDTH) - 1 else -1
+    return n_ones

@@ -6,6 +6,7 @@ import numpy as np
 
 from fastroc.inputs.classes import encode_classes
 from fastroc.inputs.errors import listing
+from fastroc.inputs.labels import zero_one_labels
 from fastroc.inputs.memory import check_memory
 from fastroc.kernels.pairs import FN, TP
 from fastroc.kernels.runtime import Array
@@ -18,6 +19,7 @@ from fastroc.metrics._classification.counting import (
 
 _INT64 = np.dtype(np.int64)
 _COUNTED_AS_GIVEN = frozenset(map(np.dtype, ["i8", "i4", "?"]))
+_PACKED_ROWS = 1 << 12  # From here on, zeros and ones of other dtypes are packed sooner than cast.
 
 
 class SingleLabel:
@@ -150,6 +152,8 @@ def _as_integers(labels: Array) -> Array | None:
         return np.ascontiguousarray(labels)
     if labels.dtype.kind not in "iuf":
         return None
+    if len(labels) >= _PACKED_ROWS and (bits := zero_one_labels(labels)):
+        return bits.mask()
     with np.errstate(invalid="ignore", over="ignore"):
         integers = labels.astype(_INT64)
     return integers if labels.dtype.kind == "i" or (integers == labels).all() else None

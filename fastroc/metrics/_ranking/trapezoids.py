@@ -1,21 +1,16 @@
 """The area under any curve that is given as points."""
 
-import struct
-from contextlib import suppress
-from typing import Any
-
 import numpy as np
 
 from fastroc.inputs.arrays import ArrayLike, as_array, as_vector
 from fastroc.inputs.errors import check_same_length, first_row
+from fastroc.inputs.lists import as_float64
 from fastroc.inputs.scores import as_numbers
 from fastroc.kernels.runtime import Array
 from fastroc.kernels.trapezoids import sum_trapezoids
 
 _READ_AS_THEY_ARE = frozenset(map(np.dtype, ["f8", "f4", "i8"]))
 _EXACT_INTEGERS = 1 << 53
-_STRUCT_CODES = {float: "d", np.float64: "d", int: "q"}
-_PACKED_AT_ONCE = 2048
 _COPIED_AT_ONCE = 1 << 13  # Copies of strided views are summed while they are in the cache.
 
 
@@ -68,20 +63,11 @@ def _trapezoids(x: Array, y: Array) -> tuple[float, bool, bool]:
 
 
 def _coordinates(values: ArrayLike, name: str) -> Array:
-    if type(values) in (list, tuple) and values and (code := _STRUCT_CODES.get(type(values[0]))):
-        with suppress(struct.error):  # Not all of the first one's kind.
-            return _packed(values, code)
+    listed = type(values) in (list, tuple) and values and isinstance(values[0], float)
+    if listed and (floats := as_float64(values)) is not None:
+        return floats
     vector = as_vector(as_array(values, name), name)
     return vector if vector.dtype.kind == "f" else as_numbers(vector, name)
-
-
-def _packed(numbers: Any, code: str) -> Array:
-    """Reading a list is nearly all the work of an area, and `struct` reads faster than NumPy."""
-    packed = np.empty(len(numbers), code)
-    for start in range(0, len(numbers), _PACKED_AT_ONCE):
-        some = numbers[start : start + _PACKED_AT_ONCE]
-        struct.Struct(f"{len(some)}{code}").pack_into(packed.data, start * packed.itemsize, *some)
-    return packed
 
 
 def _fits_float64(x: Array) -> bool:

@@ -13,7 +13,7 @@ from sklearn.exceptions import UndefinedMetricWarning
 from fastroc import metrics
 from fastroc.inputs.classes import encode_classes
 from fastroc.inputs.labels import class_mask
-from fastroc.metrics._classification.sweeps import over_thresholds
+from fastroc.metrics._classification.sweeps import can_sweep, over_thresholds
 from fastroc.ranking.confusion import Confusion
 
 Y = np.array([[1, 0, 1], [0, 0, 0], [1, 1, 0]])
@@ -204,7 +204,7 @@ def test_a_sweep_equals_a_call_at_each_threshold(name, options, weights):
     metric, truth, guesses = getattr(metrics, name), [1, 0, 1, 1, 0, 0], np.tri(6, dtype=int)
     cells = [sk.confusion_matrix(truth, g, sample_weight=weights).ravel() for g in guesses]
     counts = Confusion(*np.transpose(cells))
-    swept, warned = with_warnings(lambda: over_thresholds(metric, options, counts, [0, 1]))
+    swept, warned = with_warnings(lambda: over_thresholds(metric, options, counts))
     called, expected_warnings = with_warnings(
         lambda: np.array([metric(truth, g, sample_weight=weights, **options) for g in guesses])
     )
@@ -213,4 +213,5 @@ def test_a_sweep_equals_a_call_at_each_threshold(name, options, weights):
 
 
 def test_other_functions_are_not_swept():
-    assert over_thresholds(sk.f1_score, {}, Confusion(*np.ones((4, 2))), [0, 1]) is None
+    functions = metrics.f1_score, sk.f1_score, metrics.classification_report, metrics.log_loss
+    assert list(map(can_sweep, functions)) == [True, False, False, False]

@@ -10,12 +10,15 @@ import numpy as np
 
 from fastroc.inputs.errors import invalid_option
 
+# Made once, since a union takes longer to make than to check.
+_FLAG, _NUMBER, _LABEL = bool | np.bool_, float | Real, int | str | np.bool_ | Real
+
 
 def is_number(value: object) -> TypeGuard[float]:
     """Whether `value` is a real number that `float` takes."""
     if isinstance(value, int):
         return abs(value) <= sys.float_info.max
-    return isinstance(value, float | Real)
+    return isinstance(value, _NUMBER)
 
 
 def check_choice(name: str, value: object, choices: Collection[str | None]) -> None:
@@ -24,17 +27,17 @@ def check_choice(name: str, value: object, choices: Collection[str | None]) -> N
 
 
 def check_flag(name: str, value: object) -> None:
-    if not isinstance(value, bool | np.bool_):
+    if not isinstance(value, _FLAG):
         raise invalid_option(name, value, "True or False")
 
 
 def check_switch(name: str, value: object) -> None:
-    if not (isinstance(value, bool | np.bool_) or (isinstance(value, str) and value == "auto")):
+    if not (isinstance(value, _FLAG) or (isinstance(value, str) and value == "auto")):
         raise invalid_option(name, value, "True, False or 'auto'")
 
 
 def check_label(name: str, value: object) -> None:
-    if not isinstance(value, int | str | np.bool_ | Real):
+    if not isinstance(value, _LABEL):
         raise invalid_option(name, value, "a number, a string or a boolean")
 
 

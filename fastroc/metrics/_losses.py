@@ -2,7 +2,7 @@
 
 from functools import partial
 from operator import truediv
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -14,20 +14,13 @@ from fastroc.inputs.labels import class_mask, implied_positive, zero_one_labels
 from fastroc.inputs.options import check_flag, check_label, check_switch
 from fastroc.inputs.scores import as_numbers, check_finite
 from fastroc.inputs.weights import as_weights
+from fastroc.kernels.losses import sum_squared_errors
 from fastroc.kernels.runtime import Array
 from fastroc.metrics._chunked import on_dask, summed_loss
 from fastroc.scale.reading import all_classes
 from fastroc.scale.source import Source
 
 __all__ = ["brier_score_loss", "log_loss"]
-
-
-class _Truth(NamedTuple):
-    """The entries of the table of probabilities that belong to true classes."""
-
-    rows: Array | None  # None where each row has just one, in order.
-    columns: Array
-    n_classes: int
 
 
 def log_loss(
@@ -63,18 +56,20 @@ def log_loss(
         return total / weight if normalize else total
     target, proba = _read(y_true, y_proba)
     truth = _truth(target, proba, labels)
+    rows, columns = None, truth
+    if truth.ndim == 2:  # Any number of true classes a row.
+        rows, columns = np.divmod(np.flatnonzero(truth), truth.shape[1])
     if proba.ndim == 1:
-        given = np.subtract(
-            1 - truth.columns, proba if truth.rows is None else proba[truth.rows], dtype=float
-        )
+        given = np.subtract(1 - columns, proba if rows is None else proba[rows], dtype=float)
         np.abs(given, out=given)
     else:
-        given = proba[_rows(truth), truth.columns].astype(float, copy=False)
+        given = proba[np.arange(len(proba)) if rows is None else rows, columns]
+        given = given.astype(float, copy=False)
     epsilon = float(np.finfo(proba.dtype).eps)
     logs = np.log(given.clip(epsilon, 1 - epsilon, out=given), out=given)
-    if truth.rows is not None:
+    if rows is not None:
         # Given no entries at all, bincount answers in integers.
-        logs = np.bincount(truth.rows, logs, len(proba)).astype(float, copy=False)
+        logs = np.bincount(rows, logs, len(proba)).astype(float, copy=False)
     return -_over_rows(logs, sample_weight, normalize)
 
 
@@ -116,9 +111,9 @@ def brier_score_loss(
         squares, n_classes, scale = np.square(errors, out=errors), 2, 2.0
     else:
         truth = _truth(target, proba, labels)
-        errors = proba.astype(float)
-        errors[_rows(truth), truth.columns] -= 1
-        squares, n_classes, scale = _row_sums(np.square(errors, out=errors)), truth.n_classes, 1.0
+        squares, n_classes, scale = np.empty(len(proba)), proba.shape[1], 1.0
+        table = np.ascontiguousarray(proba, np.promote_types(proba.dtype, np.float32))
+        sum_squared_errors(table, truth, squares)
     halve = n_classes == 2 if scale_by_half == "auto" else scale_by_half
     return _over_rows(squares, sample_weight, normalize=True) * (scale / 2 if halve else scale)
 
@@ -143,7 +138,8 @@ def _read(y_true: ArrayLike, y_proba: ArrayLike) -> tuple[Array, Array]:
     return target, proba
 
 
-def _truth(target: Array, proba: Array, labels: ArrayLike) -> _Truth:
+def _truth(target: Array, proba: Array, labels: ArrayLike) -> Array:
+    """The column of each row's class; for an indicator matrix, that matrix in booleans."""
     if target.ndim == 2:
         if labels is not None:
             raise ValueError(
@@ -151,31 +147,36 @@ def _truth(target: Array, proba: Array, labels: ArrayLike) -> _Truth:
             )
         if (bits := zero_one_labels(target.ravel())) is None:
             raise ValueError("y_true has several columns, so it must hold only 0 and 1.")
-        marked = np.flatnonzero(bits.mask())
-        truth = _Truth(*np.divmod(marked, target.shape[1]), target.shape[1])
+        truth, n_classes = bits.mask().reshape(target.shape), target.shape[1]
     elif labels is None and (bits := zero_one_labels(target)) and 0 < bits.n_positive < bits.n:
-        truth = _Truth(None, bits.mask().view(np.uint8), 2)
+        truth, n_classes = bits.mask().view(np.uint8), 2
     else:
-        truth = _numbered(target, labels)
+        truth, n_classes = _numbered(target, labels)
     n_columns = 2 if proba.ndim == 1 else proba.shape[1]
-    if truth.n_classes != n_columns:
+    if n_classes != n_columns:
         raise ValueError(
-            f"{'y_true' if labels is None else 'labels'} has {truth.n_classes:,} "
-            f"class{'es' * (truth.n_classes != 1)}, but y_proba is for {n_columns:,}. Give y_proba "
+            f"{'y_true' if labels is None else 'labels'} has {n_classes:,} "
+            f"class{'es' * (n_classes != 1)}, but y_proba is for {n_columns:,}. Give y_proba "
             "a column for each class, and list them all in labels if y_true lacks some."
         )
     if proba.ndim == 2:
-        # scikit-learn's tolerance: the square root of the dtype's epsilon, plus NumPy's 1e-8.
-        off = np.abs(_row_sums(proba) - 1) > np.sqrt(float(np.finfo(proba.dtype).eps)) + 1e-8
-        if off.any():
-            warn(f"y_proba does not add up to 1 at {first_row(off)}. It is used as it stands.")
+        _warn_unless_rows_add_up(proba)
     return truth
 
 
-def _numbered(target: Array, labels: ArrayLike) -> _Truth:
+def _warn_unless_rows_add_up(proba: Array) -> None:
+    # scikit-learn's tolerance: the square root of the dtype's epsilon, plus NumPy's 1e-8.
+    tolerance = np.sqrt(float(np.finfo(proba.dtype).eps)) + 1e-8
+    errors = proba @ np.ones(proba.shape[1])  # Many times quicker than a sum over a few columns.
+    errors -= 1
+    if (off := np.abs(errors, out=errors) > tolerance).any():
+        warn(f"y_proba does not add up to 1 at {first_row(off)}. It is used as it stands.")
+
+
+def _numbered(target: Array, labels: ArrayLike) -> tuple[Array, int]:
     codes, present = encode_classes(target, "y_true")
     if labels is None:
-        return _Truth(None, codes, len(present))
+        return codes, len(present)
     listed = as_vector(as_array(labels, "labels"), "labels").tolist()
     try:
         column_of = {label: column for column, label in enumerate(sorted(set(listed)))}
@@ -188,7 +189,7 @@ def _numbered(target: Array, labels: ArrayLike) -> _Truth:
     if unlisted := [label for label in present.tolist() if label not in column_of]:
         raise ValueError(f"y_true holds {listing(unlisted)}, which labels lacks. List every class.")
     columns = np.array([column_of[label] for label in present.tolist()])
-    return _Truth(None, columns.take(codes), len(listed))
+    return columns.take(codes), len(listed)
 
 
 def _is_positive(target: Array, pos_label: Any) -> Array:
@@ -212,15 +213,6 @@ def _positive_class(classes: list[Any], pos_label: Any) -> Any:
         by_size = not isinstance(classes[0], str) and classes not in ([0], [-1])
         pos_label = classes[-1] if by_size else implied_positive(classes, "y_true")
     return pos_label
-
-
-def _rows(truth: _Truth) -> Array:
-    return np.arange(len(truth.columns)) if truth.rows is None else truth.rows
-
-
-def _row_sums(table: Array) -> Array:
-    # Many times quicker than sum(axis=1) over a few columns.
-    return table @ np.ones(table.shape[1])
 
 
 def _over_rows(values: Array, sample_weight: ArrayLike, normalize: bool) -> float:

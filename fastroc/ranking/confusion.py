@@ -4,7 +4,7 @@ The counts may be numbers or arrays. Callers divide, since they differ on what 0
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
@@ -20,6 +20,13 @@ class Confusion(NamedTuple):
     fp: Any
     fn: Any
     tp: Any
+
+    @classmethod
+    def of(cls, table: Array) -> Self:
+        """From an array with the four along its first axis. Unpacking it takes thrice as long."""
+        return (
+            cls(*table.tolist()) if table.ndim == 1 else cls(table[0], table[1], table[2], table[3])
+        )
 
 
 class OneVsRest(Confusion):

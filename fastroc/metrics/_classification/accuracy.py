@@ -87,7 +87,7 @@ def balanced_accuracy_score(
             )
         table = table[:, is_true]
     with np.errstate(divide="ignore"):  # Weights of both signs can cancel within a class.
-        recalls, n_classes = confusion.balanced_accuracy(OneVsRest(*table))
+        recalls, n_classes = confusion.balanced_accuracy(OneVsRest.of(table))
     score = recalls / n_classes
     return as_result((score - 1 / n_classes) / (1 - 1 / n_classes) if adjusted else score)
 

@@ -43,9 +43,9 @@ def matthews_corrcoef(
         The coefficient; 0 if either side has only one class.
     """
     targets = read_dense_classes(y_true, y_pred, sample_weight)
-    counts = OneVsRest(*_scaled(targets.table(), targets))
-    warn_if_one_class(len(counts.tp))
-    return divide(confusion.mcc(counts), 0.0)[0]
+    table = targets.table()
+    warn_if_one_class(table.shape[1])
+    return divide(confusion.mcc(_counts(table, targets)), 0.0)[0]
 
 
 def cohen_kappa_score(
@@ -76,7 +76,7 @@ def cohen_kappa_score(
     n_classes = len(targets.classes() if chosen is None else chosen)
     if weights is None:
         counted = targets if chosen is None else targets.restricted(chosen)
-        ratio = confusion.kappa(OneVsRest(*_scaled(counted.table(), targets)))
+        ratio = confusion.kappa(_counts(counted.table(), targets))
     else:
         first, second, amounts = targets.among(chosen)
         amounts = np.ones(len(first)) if amounts is None else _scaled(amounts, targets)
@@ -136,6 +136,12 @@ def class_likelihood_ratios(
             )
         ratios.append(ratio)
     return ratios[0], ratios[1]
+
+
+def _counts(table: Array, targets: SingleLabel) -> Confusion:
+    """Of two classes, one's counts say it all, and numbers are quicker than short arrays."""
+    scaled = _scaled(table, targets)
+    return Confusion.of(scaled[:, 1]) if table.shape[1] == 2 else OneVsRest.of(scaled)
 
 
 def _scaled(amounts: Array, targets: SingleLabel) -> Array:

@@ -49,33 +49,40 @@ def counts_for(
 ) -> Confusion:
     """The counts behind each of the rates that `average` combines."""
     if average == "samples":
-        return Confusion(*table_of_rows(targets, labels, "average='samples'"))
+        return Confusion.of(table_of_rows(targets, labels, "average='samples'"))
     if average == "binary":
-        return _as_confusion(_positive_column(targets, pos_label))
+        return Confusion.of(_positive_column(targets, pos_label))
     table = table_of(targets, labels)
-    return _as_confusion(np.add.reduce(table, 1)) if average == "micro" else Confusion(*table)
+    return Confusion.of(np.add.reduce(table, 1) if average == "micro" else table)
 
 
 def averaged(
     rate: Rate, counts: Confusion, targets: Targets, average: str | None, zero_division: Any
 ) -> Any:
-    values, undefined = divide(
-        rate.ratio(counts), 0.0 if isinstance(zero_division, str) else float(zero_division)
-    )
-    if undefined and rate.undefined_if and isinstance(zero_division, str):
+    values, undefined = rate_of_each(rate, counts, average, zero_division)
+    if average == "macro":
+        return mean(values, None, undefined)
+    if average == "weighted":
+        return mean(values, counts.tp + counts.fn, undefined)
+    if average == "samples":
+        return mean(values, targets.weights, undefined)
+    # A negative total weight gives -0.0. Like any mean, a pooled rate drops that sign.
+    return values if average is None else values + 0.0
+
+
+def rate_of_each(
+    rate: Rate, counts: Confusion, average: str | None, zero_division: Any
+) -> tuple[Any, bool]:
+    """The values that `average` combines, and whether any was 0 / 0."""
+    warns = isinstance(zero_division, str)
+    values, undefined = divide(rate.ratio(counts), 0.0 if warns else float(zero_division))
+    if undefined and warns and rate.undefined_if:
         unit = "row" if average == "samples" else "class"
         warn_undefined(
             f"{rate.name} is 0 / 0 for a {unit} that {rate.undefined_if}, and is taken as 0. "
             "Set zero_division to choose the value and silence this warning."
         )
-    if average == "macro":
-        return _mean(values, None, undefined)
-    if average == "weighted":
-        return _mean(values, counts.tp + counts.fn, undefined)
-    if average == "samples":
-        return _mean(values, targets.weights, undefined)
-    # A negative total weight gives -0.0. Like any mean, a pooled rate drops that sign.
-    return values if average is None else values + 0.0
+    return values, undefined
 
 
 def divide(ratio: Ratio, replacement: Any) -> tuple[Any, bool]:
@@ -88,20 +95,16 @@ def divide(ratio: Ratio, replacement: Any) -> tuple[Any, bool]:
     return np.divide(above, below, np.full(below.shape, replacement, float), where=below != 0), True
 
 
-def _mean(values: Array, weights: Array | None, any_undefined: bool) -> Any:
+def mean(values: Array, weights: Array | None, any_undefined: bool) -> Any:
     """Over the first axis, without the NaNs. Weights that add up to 0 are ignored."""
     counted: Any = float(len(values))
     if any_undefined and (missing := np.isnan(values)).any():
         values, counted = np.where(missing, 0, values), np.add.reduce(~missing, dtype=np.float64)
         weights = None if weights is None else np.where(missing, 0, weights)
-    mean = divide((np.add.reduce(values), counted), math.nan)[0]
+    found = divide((np.add.reduce(values), counted), math.nan)[0]
     if weights is not None:
-        mean = divide((np.add.reduce(values * weights), np.add.reduce(weights)), mean)[0]
-    return as_result(mean)
-
-
-def _as_confusion(column: Array) -> Confusion:
-    return Confusion(*(column.tolist() if column.ndim == 1 else column))
+        found = divide((np.add.reduce(values * weights), np.add.reduce(weights)), found)[0]
+    return as_result(found)
 
 
 def _positive_column(targets: Targets, pos_label: Any) -> Array:

@@ -17,6 +17,7 @@ from fastroc.metrics._classification.averaging import (
 from fastroc.metrics._classification.targets import as_counts, read_labels, read_targets
 from fastroc.ranking import confusion
 
+_COLLECTIONS = list | tuple | set
 _ABSENT = "has no positives, actual or predicted"
 PRECISION = Rate("Precision", confusion.precision, "has no predicted positives")
 RECALL = Rate("Recall", confusion.recall, "has no positives to find")
@@ -185,7 +186,7 @@ def precision_recall_fscore_support(
     The last result is None unless `average` is.
     """
     rates = {"precision": PRECISION, "recall": RECALL, "f-score": _f_rate(beta)}
-    if not isinstance(warn_for, list | tuple | set):
+    if not isinstance(warn_for, _COLLECTIONS):
         raise invalid_option("warn_for", warn_for, "a list, a tuple or a set")
     check_zero_division(zero_division)
     check_averaging(average, pos_label)

@@ -9,17 +9,23 @@ from fastroc.inputs.arrays import ArrayLike
 from fastroc.inputs.errors import invalid_option, listing, warn
 from fastroc.inputs.options import check_flag, check_integer
 from fastroc.kernels.runtime import Array
-from fastroc.metrics._classification.averaging import averaged, check_zero_division, counts_for
+from fastroc.metrics._classification.averaging import (
+    averaged,
+    check_zero_division,
+    counts_for,
+    mean,
+    rate_of_each,
+)
 from fastroc.metrics._classification.multilabel import Multilabel
 from fastroc.metrics._classification.rates import F1, PRECISION, RECALL
 from fastroc.metrics._classification.targets import Targets, as_counts, read_labels, read_targets
 from fastroc.ranking.confusion import Confusion
 
 _COLUMNS = ("precision", "recall", "f1-score", "support")
+_RATES = (PRECISION, RECALL, F1)
+_MOST_DIGITS = 1000
 
 Line = tuple[Any, ...]  # Its name, and its value in each column.
-
-_MOST_DIGITS = 1000
 
 
 def classification_report(
@@ -52,25 +58,24 @@ def classification_report(
     if chosen is not None and not len(chosen):
         raise ValueError("labels is empty. List the classes to show, or leave it out.")
     counts = counts_for(targets, chosen, None, None)
-    names = _names(targets, chosen, counts, target_names)
+    true_rows = counts.tp + counts.fn
+    names = _names(targets, chosen, true_rows, target_names)
 
-    def rates(counts: Confusion, average: str | None) -> list[Any]:
-        return [
-            averaged(rate, counts, targets, average, zero_division)
-            for rate in (PRECISION, RECALL, F1)
-        ]
+    def rates(counts: Confusion, average: str) -> list[Any]:
+        return [averaged(rate, counts, targets, average, zero_division) for rate in _RATES]
 
-    support = as_counts(counts.tp + counts.fn, targets, chosen)
-    total = support.sum().item()
-    columns = [column.tolist() for column in (*rates(counts, None), support)]
-    lines = list(zip(names, *columns, strict=False))
+    support = as_counts(true_rows, targets, chosen)
+    total = np.add.reduce(support).item()
+    by_class = [rate_of_each(rate, counts, None, zero_division) for rate in _RATES]
+    columns = [values.tolist() for values, _ in by_class]
+    lines = list(zip(names, *columns, support.tolist(), strict=False))
     multilabel = isinstance(targets, Multilabel)
     complete = chosen is None or set(chosen.tolist()) >= set(targets.classes().tolist())
-    pooled = Confusion(*np.add.reduce(counts, 1).tolist())
+    pooled = Confusion.of(np.add.reduce(counts, 1))
     means = {
         "accuracy" if complete and not multilabel else "micro avg": rates(pooled, "micro"),
-        "macro avg": rates(counts, "macro"),
-        "weighted avg": rates(counts, "weighted"),
+        "macro avg": [mean(values, None, undefined) for values, undefined in by_class],
+        "weighted avg": [mean(values, true_rows, undefined) for values, undefined in by_class],
     }
     if multilabel:
         means["samples avg"] = rates(counts_for(targets, chosen, None, "samples"), "samples")
@@ -79,13 +84,13 @@ def classification_report(
 
 
 def _names(
-    targets: Targets, chosen: Array | None, counts: Confusion, target_names: ArrayLike
+    targets: Targets, chosen: Array | None, true_rows: Array, target_names: ArrayLike
 ) -> list[Any]:
     classes = targets.classes() if chosen is None else chosen
     if target_names is None:
         if chosen is None and not isinstance(targets, Multilabel):
             # Classes are spelt as in y_true, if it has them all: True, 1 or 1.0.
-            all_true = (counts.tp + counts.fn).all()
+            all_true = np.count_nonzero(true_rows) == len(true_rows)
             dtype = targets.dtypes[0] if all_true else np.result_type(*targets.dtypes)
             classes = classes.astype(dtype)
         return list(map(str, classes.tolist()))

@@ -50,6 +50,9 @@ class SingleLabel:
         table = self._count().table
         return float(table[TP].sum()), float(table[FN].sum())
 
+    def has_a_right_row(self) -> bool:
+        return bool(np.count_nonzero(self._count().table[TP]))
+
     def classes(self) -> Array:
         """Those of either vector, sorted, whatever the weight of their rows."""
         _, present, lowest, _ = self._count()

@@ -33,6 +33,9 @@ class _Swept(SingleLabel):
         tn, fp, fn, tp = self._table[:, 1]
         return tn + tp, fp + fn
 
+    def has_a_right_row(self) -> bool:
+        return bool(self.right_and_wrong()[0].all())
+
     def classes(self) -> Array:
         return np.arange(2)
 
@@ -43,26 +46,23 @@ class _Swept(SingleLabel):
         return self._cells.reshape(2, 2, -1)
 
 
+def can_sweep(metric_func: Callable[..., Any]) -> bool:
+    """Whether it is one of this family's functions, and its results stack."""
+    own = any(metric_func is getattr(family, name) for name in family.__all__)
+    return own and metric_func not in _NOT_ARRAYS
+
+
 def over_thresholds(
-    metric_func: Callable[..., Any],
-    params: Mapping[str, Any] | None,
-    counts: Confusion,
-    classes: Any,
+    metric_func: Callable[..., Any], params: Mapping[str, Any], counts: Confusion
 ) -> Array | None:
     """`metric_func` at each threshold, stacked; None if only a call at each one can tell.
 
     Args:
-        metric_func: Any function. Only this family's are swept.
+        metric_func: A function of which `can_sweep` holds.
         params: Its keyword options. The weights are in `counts` already.
-        counts: Arrays with an entry for each threshold: int64 without weights, or float64.
-        classes: Those of y_true, which the predictions 0 and 1 are compared with.
+        counts: Of the classes 0 and 1, by threshold: int64 without weights, or float64.
     """
-    options = {name: value for name, value in (params or {}).items() if name != "sample_weight"}
-    name = getattr(metric_func, "__name__", None)
-    if name not in family.__all__ or metric_func is not getattr(family, str(name)):
-        return None
-    if metric_func in _NOT_ARRAYS:
-        return None
+    options = dict(params)
     if metric_func in _REREADERS and options.get("labels") is not None:
         order = as_array(options.pop("labels"), "labels").tolist()
         if order not in ([0, 1], [1, 0]):
@@ -72,6 +72,6 @@ def over_thresholds(
         del options["weights"]  # Between two classes, every disagreement costs the same.
     # With one true class, the set of classes changes with the threshold.
     tn, fp, fn, tp = counts
-    if set(classes) != {0, 1} or not ((tp + fn > 0) & (tn + fp > 0)).all():
+    if not ((tp + fn > 0) & (tn + fp > 0)).all():
         return None
     return np.ascontiguousarray(np.moveaxis(metric_func(_Swept(counts), None, **options), -1, 0))

@@ -9,7 +9,7 @@ from fastroc.inputs.arrays import ArrayLike, as_array, as_vector
 from fastroc.inputs.errors import check_same_length, invalid_option, warn
 from fastroc.inputs.indicators import as_indicator, as_target, is_multilabel, is_sparse
 from fastroc.inputs.weights import as_weights
-from fastroc.kernels.pairs import TN, TP
+from fastroc.kernels.pairs import TN
 from fastroc.kernels.runtime import Array
 from fastroc.metrics._chunked import distinct_pairs, is_one_column, on_dask
 from fastroc.metrics._classification.multilabel import Multilabel
@@ -115,7 +115,7 @@ def as_counts(values: Array, targets: Targets, labels: Array | None) -> Array:
     if isinstance(targets, Multilabel):
         whole = targets.weights is None or (targets.whole_weights and targets.is_blank(labels))
     else:
-        whole = targets.weights is None and bool(np.add.reduce(targets.table()[TP]).all())
+        whole = targets.weights is None and targets.has_a_right_row()
     return values.astype(np.int64 if whole else np.float64, "C")
 
 

@@ -25,7 +25,7 @@ class Columns:
 
     def __iter__(self) -> Iterator[tuple[Array, Scores]]:
         for positive, scores in zip(self.positive.T, self.scores.T, strict=True):
-            yield np.ascontiguousarray(positive), column_scores(scores)
+            yield np.ascontiguousarray(positive), as_scores(scores, "y_score")
 
     def support(self) -> Array:
         """The number, or the weight, of each column's positives."""
@@ -36,10 +36,6 @@ class Columns:
 class MulticlassRows(NamedTuple):
     codes: Array  # The column of each row's class.
     scores: Array
-
-
-def column_scores(column: Array) -> Scores:
-    return as_scores(column, "y_score")
 
 
 def multilabel_columns(truth: Array, scores: Array, sample_weight: ArrayLike) -> Columns:

@@ -3,10 +3,9 @@
 import numpy as np
 
 from fastroc.inputs.errors import warn
-from fastroc.inputs.scores import Scores
-from fastroc.kernels.keys import encode
-from fastroc.kernels.runtime import Array, run_tasks
-from fastroc.metrics._ranking.matrices import MulticlassRows, column_scores
+from fastroc.inputs.scores import as_scores
+from fastroc.kernels.runtime import run_tasks
+from fastroc.metrics._ranking.matrices import MulticlassRows
 from fastroc.ranking import sorting
 from fastroc.ranking.build import threads_for
 from fastroc.ranking.registry import ROC_AUC
@@ -25,7 +24,10 @@ def one_vs_one(rows: MulticlassRows, by_size: bool) -> np.float64:
     groups = list(map(slice, [0, *stops], stops))
 
     def against_others(own: int) -> list[float]:
-        keys = _sorted_keys(column_scores(rows.scores[:, present[own]].take(by_class)), groups)
+        column = as_scores(rows.scores[:, present[own]].take(by_class), "y_score").keys()
+        keys = [column[group] for group in groups]
+        for of_class in keys:
+            of_class.sort()
         return [
             ROC_AUC.of(sorting.rank_table(keys[own].copy(), negatives, 1))
             for negatives in keys[:own] + keys[own + 1 :]
@@ -34,14 +36,6 @@ def one_vs_one(rows: MulticlassRows, by_size: bool) -> np.float64:
     areas = run_tasks(against_others, range(len(groups)), threads_for(len(by_class), None))
     pair_sizes = np.add.outer(sizes, sizes)[~np.eye(len(sizes), dtype=bool)]
     return np.float64(np.average(np.ravel(areas), weights=pair_sizes if by_size else None))
-
-
-def _sorted_keys(scores: Scores, groups: list[slice]) -> list[Array]:
-    keys = np.empty(len(scores.values), scores.key_dtype)
-    encode(scores.values, scores.flip, keys)
-    for group in groups:
-        keys[group].sort()
-    return [keys[group] for group in groups]
 
 
 def _without_pairs(by_size: bool) -> np.float64:

@@ -14,8 +14,7 @@ from fastroc.inputs.scores import Scores, as_scores, check_finite
 from fastroc.inputs.weights import as_weights
 from fastroc.kernels.curves import group_by_score
 from fastroc.kernels.runtime import Array
-from fastroc.metrics import _classification
-from fastroc.metrics._classification.sweeps import over_thresholds
+from fastroc.metrics._classification.sweeps import can_sweep, over_thresholds
 from fastroc.metrics._ranking.curves import curve_rows, thresholds_of
 from fastroc.ranking.build import score_counts, threads_for
 from fastroc.ranking.confusion import Confusion
@@ -121,9 +120,7 @@ def _sweep(
     metric_func: Callable[..., Any], params: dict[str, Any], rows: _Rows
 ) -> tuple[Array, Array] | None:
     """One of our own metrics from the counts at every threshold; None if they do not suffice."""
-    if getattr(metric_func, "__name__", None) not in _classification.__all__:
-        return None
-    labels = zero_one_labels(rows.truth)
+    labels = zero_one_labels(rows.truth) if can_sweep(metric_func) else None
     if labels is None or labels.n_positive in (0, labels.n):
         return None
     called = score_counts(labels, rows.scores, rows.weights)
@@ -133,7 +130,7 @@ def _sweep(
         # Summed from the other end, since a total less a sum would lose light rows to rounding.
         rising = score_counts(labels, replace(rows.scores, flip=~rows.scores.flip), rows.weights)
         counts = Confusion(rising.fp[-2::-1], called.fp[1:], rising.tp[-2::-1], called.tp[1:])
-    values = over_thresholds(metric_func, params, counts, (0, 1))
+    values = over_thresholds(metric_func, params, counts)
     return None if values is None else (values, thresholds_of(called, rows.scores)[1:])
 
 

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from fastroc.inputs.arrays import as_array, missing_entries, with_gaps
+from fastroc.inputs.arrays import as_amounts, as_array, missing_entries, with_gaps
 from fastroc.inputs.classes import encode_classes
 from fastroc.inputs.labels import class_mask
 from fastroc.metrics import roc_auc_score
@@ -108,6 +108,21 @@ def test_string_objects_are_numbered_however_many_and_however_copied(n_classes, 
         assert np.flatnonzero(missing_entries(*with_gaps(list(strings), "y"))).tolist() == [19_000]
 
 
+@pytest.mark.parametrize(
+    "values",
+    [
+        *([0.5, other] for other in (1, True, None, "1", 1j, np.float32(0.1))),
+        *([[0.5, 0.25], other] for other in ([1, 2], (1, 2), [None, 1], ["a", "b"])),
+        np.linspace(0, 1, 6000).reshape(-1, 3).tolist(),
+        [[[0.5]], [[1.0]]],
+        [[], []],
+        [1, 2],
+    ],
+)
+def test_amounts_convert_as_numpy_converts_them(values):
+    assert_array_equal(as_amounts(values, "y"), np.asarray(values), strict=True)
+
+
 def test_arrow_dictionaries_may_differ_by_chunk_and_hold_nulls():
     chunks = [pa.array(x).dictionary_encode("encode") for x in (["a", "b"], ["c", "a"])]
     assert as_array(pa.chunked_array(chunks), "y").tolist() == ["a", "b", "c", "a"]
@@ -135,10 +150,13 @@ def test_what_is_no_array_is_refused(values):
         as_array(values, "y")
 
 
-@pytest.mark.parametrize("values", [[[0, 1], [1]], [0, [1]]])
-def test_ragged_lists_are_refused(values):
+@pytest.mark.parametrize("read", [as_array, as_amounts])
+@pytest.mark.parametrize(
+    "values", [[[0, 1], [1]], [0, [1]], [0.5, [1]], [[0.5, 1], [1], [1, 2, 3]], [[0.5], 1]]
+)
+def test_ragged_lists_are_refused(values, read):
     with pytest.raises(ValueError, match="unequal length"):
-        as_array(values, "y")
+        read(values, "y")
 
 
 @pytest.mark.parametrize("wrap", [pd.Series, pd.DataFrame, pl.Series, pa.array, np.ma.array])

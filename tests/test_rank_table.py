@@ -330,7 +330,7 @@ def test_counts_at_every_score_merge_in_stretches(shape, n_positive, n_threads):
     y, s = sample(shape, 20_001, n_positive)
     scores = as_scores(s, "s", greater_is_better=False)
     classes = sorting.sorted_classes(from_mask(y), scores, n_threads)
-    counts, distinct = sorting.score_counts(*classes, np.int64, n_threads), np.unique(s)
+    counts, distinct = sorting.score_counts(*classes, n_threads), np.unique(s)
     assert_array_equal(scores.scores_of(counts.keys), np.r_[distinct[0], distinct])
     assert_array_equal(counts.tp, np.r_[0, np.sort(s[y]).searchsorted(distinct, "right")])
     assert_array_equal(counts.fp, np.r_[0, np.sort(s[~y]).searchsorted(distinct, "right")])

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from fastroc.inputs.errors import first_row, invalid_option
-from fastroc.inputs.lists import as_int64
+from fastroc.inputs.lists import as_float64, as_int64
 from fastroc.inputs.numbering import number_by_bits, number_values
 from fastroc.kernels.runtime import Array
 
@@ -31,6 +31,12 @@ def as_array(values: ArrayLike, name: str) -> Array:
             f"{name} has a value {gap} at {first_row(missing)}. Drop those rows or fill them in."
         )
     return array
+
+
+def as_amounts(values: ArrayLike, name: str) -> Array:
+    """`as_array` for numbers that will be added up, not ranked, so that a list may be rounded."""
+    floats = as_float64(values)
+    return as_array(values, name) if floats is None else floats
 
 
 def with_gaps(values: ArrayLike, name: str) -> WithGaps:

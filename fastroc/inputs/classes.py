@@ -4,9 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fastroc.inputs.errors import listing
 from fastroc.inputs.labels import distinct_classes
 from fastroc.inputs.numbering import number_values
 from fastroc.kernels.runtime import Array
+
+_SURELY_CLASSES = "biuU"  # The kinds of dtype whose values need no check.
 
 
 class Encoded(NamedTuple):
@@ -17,7 +20,7 @@ class Encoded(NamedTuple):
 def encode_classes(vector: Array, name: str) -> Encoded:
     """What `np.unique` gives for a vector that is not empty, if it holds class labels."""
     sample, numbers = number_values(vector)
-    if vector.dtype.kind in "biuU":
+    if vector.dtype.kind in _SURELY_CLASSES:
         classes = np.unique(sample)
     else:
         classes = np.array(checked_classes(vector, name, sample), vector.dtype)
@@ -27,6 +30,33 @@ def encode_classes(vector: Array, name: str) -> Encoded:
     else:
         positions = classes.searchsorted(sample)
     return Encoded(positions.take(numbers), classes)
+
+
+def encode_pair(vectors: tuple[Array, Array], names: tuple[str, str]) -> tuple[Array, Array, Array]:
+    """The codes of each of two vectors, and the classes of both."""
+    (codes, sample), (other_codes, other_sample) = map(_unsorted, vectors, names)
+    if isinstance(sample[0], str) != isinstance(other_sample[0], str):
+        raise ValueError(
+            f"{names[0]} holds {listing(np.unique(sample))} but {names[1]} holds "
+            f"{listing(np.unique(other_sample))}. Use strings in both or numbers in both."
+        )
+    try:
+        joined = np.concatenate([sample, other_sample])
+    except TypeError:
+        raise ValueError(
+            f"{names[0]} holds {sample.dtype} but {names[1]} holds {other_sample.dtype}. "
+            "Use one kind of label in both."
+        ) from None
+    positions, classes = encode_classes(joined, names[0])
+    return positions.take(codes), positions[len(sample) :].take(other_codes), classes
+
+
+def _unsorted(vector: Array, name: str) -> tuple[Array, Array]:
+    """Each row's position in a sample that has every class, and that sample, checked."""
+    sample, numbers = number_values(vector)
+    if vector.dtype.kind not in _SURELY_CLASSES and set(map(type, sample.tolist())) != {str}:
+        checked_classes(vector, name, sample)
+    return numbers, sample
 
 
 def checked_classes(vector: Array, name: str, sample: Array | None = None) -> list[Any]:

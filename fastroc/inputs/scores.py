@@ -102,9 +102,24 @@ def as_scores(vector: Array, name: str, greater_is_better: bool = True) -> Score
         vector = as_numbers(vector, name)
         dtype = vector.dtype
         if dtype not in _RANKED_AS:
-            levels, positions = np.unique(vector, return_inverse=True)
-            return Scores(positions.astype(np.int64, copy=False), dtype, flip, name, levels)
+            levels, positions = _levels(vector)
+            return Scores(positions, dtype, flip, name, levels)
     return Scores(np.ascontiguousarray(vector, _RANKED_AS[dtype]), dtype, flip, name)
+
+
+def _levels(numbers: Array) -> tuple[Array, Array]:
+    """The sorted distinct numbers, and each row's position among them.
+
+    Comparing such numbers is slow, so float64 orders them first, and leaves a merge sort little.
+    """
+    with np.errstate(over="ignore", under="ignore"):
+        order = numbers.astype(np.float64).argsort()
+    order = order.take(numbers.take(order).argsort(kind="stable"))
+    ascending = numbers.take(order)
+    is_new = np.append(True, ascending[1:] != ascending[:-1])
+    positions = np.empty(len(numbers), np.int64)
+    positions[order] = np.cumsum(is_new) - 1
+    return ascending[is_new], positions
 
 
 def as_threshold(threshold: Any, y_score: ArrayLike) -> Any:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fastroc.inputs.arrays import ArrayLike, as_array, as_vector
+from fastroc.inputs.arrays import ArrayLike, as_amounts, as_vector
 from fastroc.inputs.errors import check_same_length, first_row
 from fastroc.kernels.runtime import Array
 
@@ -12,7 +12,7 @@ _MOST_LOPSIDED = 1e50  # Products of four totals, as in the MCC, must not underf
 
 def as_weights(sample_weight: ArrayLike, n_rows: int) -> Array:
     """One finite float64 weight for each row, not all of them zero."""
-    given = as_vector(as_array(sample_weight, "sample_weight"), "sample_weight")
+    given = as_vector(as_amounts(sample_weight, "sample_weight"), "sample_weight")
     check_same_length(n_rows, len(given), "sample_weight")
     try:
         weights = given.astype(

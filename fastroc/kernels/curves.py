@@ -1,7 +1,7 @@
 """Loops over the running counts at every distinct score, whose row 0 is the origin."""
 
 from fastroc.kernels.runtime import Array, Out, kernel
-from fastroc.kernels.runtime.lanes import unsigned
+from fastroc.kernels.runtime.lanes import signed, unsigned
 
 
 @kernel
@@ -51,6 +51,13 @@ def drop_level_points(keys: Out, tp: Out, fp: Out, first: int) -> int:
         tp_before = tp_here
     keys[kept], tp[kept], fp[kept] = keys[-1], tp[-1], fp[-1]
     return kept + 1
+
+
+@kernel
+def weigh_counts(counts: Out, running_weights: Array) -> None:
+    """Replace each count of a class's best rows with their weight."""
+    for index in range(len(counts)):
+        counts[index] = running_weights[unsigned(signed(counts[index]))]
 
 
 @kernel

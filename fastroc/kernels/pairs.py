@@ -111,6 +111,16 @@ def count_dense(truth: Array, guess: Array, weights: Array, by_row: bool, table:
 
 
 @kernel
+def count_marks(marked: Array, counts: Out) -> None:
+    """Count each row of a boolean matrix, which NumPy is slow to do where rows are short."""
+    for row in range(len(counts)):
+        count = 0
+        for column in range(marked.shape[1]):
+            count += marked[row, column]
+        counts[row] = count
+
+
+@kernel
 def count_sparse(
     true_starts: Array,
     true_columns: Array,

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fastroc.inputs.arrays import ArrayLike, as_array, as_vector
+from fastroc.inputs.arrays import ArrayLike, as_amounts, as_array, as_vector
 from fastroc.inputs.classes import checked_classes, encode_classes
 from fastroc.inputs.errors import check_same_length, first_row, invalid_option, listing, warn
 from fastroc.inputs.indicators import is_multilabel
@@ -119,7 +119,7 @@ def brier_score_loss(
 
 
 def _read(y_true: ArrayLike, y_proba: ArrayLike) -> tuple[Array, Array]:
-    target, proba = as_array(y_true, "y_true"), as_array(y_proba, "y_proba")
+    target, proba = as_array(y_true, "y_true"), as_amounts(y_proba, "y_proba")
     if not is_multilabel(target):
         target = as_vector(target, "y_true")
     if not is_multilabel(proba):

@@ -4,6 +4,7 @@ import numpy as np
 
 from fastroc.inputs.labels import Labels
 from fastroc.inputs.scores import Scores
+from fastroc.kernels.curves import weigh_counts
 from fastroc.kernels.runtime import Array, run_tasks, thread_count
 from fastroc.ranking import few_scores, rare, sorting
 from fastroc.ranking.rows import ordered_classes
@@ -44,14 +45,15 @@ def score_counts(labels: Labels, scores: Scores, weights: Array | None = None) -
     n_threads = threads_for(labels.n, None)
     if weights is not None:
         (positives, tp), (negatives, fp) = _weighted_classes(labels, scores, weights, n_threads)
-        rows = sorting.score_counts(positives, negatives, np.int64, n_threads)
-        return ScoreCounts(rows.keys.copy(), tp.take(rows.tp), fp.take(rows.fp))
+        counts = sorting.score_counts(positives, negatives, n_threads)
+        weigh_counts(counts.tp, tp)
+        weigh_counts(counts.fp, fp)
+        return counts
     if labels.n >= COUNTING_ROWS and (
         found := _count_if_few(labels, scores, n_threads, np.float64)
     ):
         return found
-    classes = sorting.sorted_classes(labels, scores, n_threads)
-    return sorting.score_counts(*classes, np.float64, n_threads)
+    return sorting.score_counts(*sorting.sorted_classes(labels, scores, n_threads), n_threads)
 
 
 def weigh(table: RankTable, tp: Array, fp: Array) -> RankTable:

@@ -84,13 +84,11 @@ def rank_table(positives: Array, negatives: Array, n_threads: int) -> RankTable:
     return RankTable(cuts, tp[: n_cuts + 1], fp_ahead, fp, len(negatives))
 
 
-def score_counts(
-    positives: Array, negatives: Array, dtype: type[np.float64 | np.int64], n_threads: int = 1
-) -> ScoreCounts:
-    """The counts, as `dtype`, at every distinct key of two sorted classes."""
+def score_counts(positives: Array, negatives: Array, n_threads: int) -> ScoreCounts:
+    """The float64 counts at every distinct key of two sorted classes."""
     n = len(positives) + len(negatives)
     # The allocator keeps one block for the next call, where it would hand three back to the system.
-    block = np.empty((3, n + 1), dtype)
+    block = np.empty((3, n + 1))
     counts = ScoreCounts(block[0].view(positives.dtype)[: n + 1], block[1], block[2])
     columns = counts.keys[1:], counts.tp[1:], counts.fp[1:]
     if n <= _SHORT:

@@ -6,7 +6,7 @@ import numpy as np
 
 from fastroc.inputs.errors import listing
 from fastroc.inputs.indicators import is_sparse
-from fastroc.kernels.pairs import FN, FP, count_dense, count_sparse, mark_entries
+from fastroc.kernels.pairs import FN, FP, count_dense, count_marks, count_sparse, mark_entries
 from fastroc.kernels.runtime import Array
 
 _ONES = np.empty(0)
@@ -36,13 +36,18 @@ class Multilabel:
     def right_and_wrong(self) -> tuple[Any, Any]:
         """The weight of the rows whose every label is right, and of the others."""
         wrong = self.mistakes() != 0
+        if self.weights is None:
+            n_wrong = np.count_nonzero(wrong)
+            return float(self.n_rows - n_wrong), float(n_wrong)
         return self.total(~wrong), self.total(wrong)
 
     def mistakes(self) -> Array:
         """How many entries of each row differ. Unlike the tables, this tells -1 from 1."""
         truth, guess = self.truth, self.guess
         if not is_sparse(truth):
-            return np.einsum("ij->i", truth != guess, dtype=np.float64)
+            counts = np.empty(self.n_rows)
+            count_marks(np.ascontiguousarray(truth != guess), counts)
+            return counts
         if not ((truth.data == 1).all() and (guess.data == 1).all()):
             return np.diff((truth != guess).indptr)
         table = self._count(None, True)

@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from fastroc.inputs.classes import encode_classes
+from fastroc.inputs.classes import encode_pair
 from fastroc.inputs.errors import listing
 from fastroc.inputs.labels import zero_one_labels
 from fastroc.inputs.memory import check_memory
@@ -124,23 +124,7 @@ class SingleLabel:
         return self._counted
 
     def _encode(self, truth: Array, guess: Array) -> None:
-        first, second = encode_classes(truth, self.names[0]), encode_classes(guess, self.names[1])
-        if isinstance(first.classes[0], str) != isinstance(second.classes[0], str):
-            raise ValueError(
-                f"{self.names[0]} holds {listing(first.classes)} but {self.names[1]} holds "
-                f"{listing(second.classes)}. Use strings in both or numbers in both."
-            )
-        try:
-            joined = np.concatenate([first.classes, second.classes])
-        except TypeError:
-            raise ValueError(
-                f"{self.names[0]} holds {truth.dtype} but {self.names[1]} holds {guess.dtype}. "
-                "Use one kind of label in both."
-            ) from None
-        both = encode_classes(joined, self.names[0])
-        self._labels = both.classes
-        self._truth = both.codes.take(first.codes)
-        self._guess = both.codes[len(first.classes) :].take(second.codes)
+        self._truth, self._guess, self._labels = encode_pair((truth, guess), self.names)
 
 
 def positions_in(known: Array, wanted: Array) -> Array:

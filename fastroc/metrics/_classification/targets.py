@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from fastroc.inputs.arrays import ArrayLike, as_array, as_vector
+from fastroc.inputs.arrays import ArrayLike, as_amounts, as_array, as_vector
 from fastroc.inputs.errors import check_same_length, invalid_option, warn
 from fastroc.inputs.indicators import as_indicator, as_target, is_multilabel, is_sparse
 from fastroc.inputs.weights import as_weights
@@ -41,7 +41,7 @@ def read_targets(
     check_same_length(n_rows, guess.shape[0], names[1], names[0])
     weights, whole_weights = None, True
     if sample_weight is not None and n_rows:
-        given = as_array(sample_weight, "sample_weight")
+        given = as_amounts(sample_weight, "sample_weight")
         whole_weights = given.dtype.kind in "biu"
         weights = _read_weights(given, n_rows, keep_integers and whole_weights)
     if not (is_multilabel(truth) or is_multilabel(guess)):

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from fastroc.inputs.arrays import ArrayLike, as_array, as_vector
+from fastroc.inputs.arrays import ArrayLike, as_amounts, as_vector
 from fastroc.inputs.errors import check_same_length, first_row
-from fastroc.inputs.lists import as_float64
 from fastroc.inputs.scores import as_numbers
 from fastroc.kernels.runtime import Array
 from fastroc.kernels.trapezoids import sum_trapezoids
@@ -63,10 +62,7 @@ def _trapezoids(x: Array, y: Array) -> tuple[float, bool, bool]:
 
 
 def _coordinates(values: ArrayLike, name: str) -> Array:
-    listed = type(values) in (list, tuple) and values and isinstance(values[0], float)
-    if listed and (floats := as_float64(values)) is not None:
-        return floats
-    vector = as_vector(as_array(values, name), name)
+    vector = as_vector(as_amounts(values, name), name)
     return vector if vector.dtype.kind == "f" else as_numbers(vector, name)
 
 

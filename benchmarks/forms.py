@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from typing import Any, Literal, NamedTuple
 
@@ -35,6 +36,9 @@ class Form:
     labels: Wrap | None = None  # where they are held otherwise than numbers are
     pos_label: int | str = 1
     weighted: bool = False
+    prevalence: float = 0.5
+    shape: Wrap = probabilities  # turns two normal classes into their scores
+    ordered: bool = False
 
     def __call__(self, draw: Draw) -> Output:
         rng = np.random.default_rng(draw.seed)
@@ -43,9 +47,12 @@ class Form:
             odds = np.exp(rng.normal(SEPARATION * np.eye(COLUMNS)[truth]))
             scores, predictions = odds / odds.sum(1, keepdims=True), odds.argmax(1)
         else:
-            shape = (draw.rows,) if self.target == "binary" else (draw.rows, COLUMNS)
-            truth = rng.integers(2, size=shape)
-            scores = probabilities(rng.normal(SEPARATION * (truth - 0.5)))
+            size = (draw.rows,) if self.target == "binary" else (draw.rows, COLUMNS)
+            truth = (rng.random(size) < self.prevalence).astype(np.int64)
+            scores = self.shape(rng.normal(SEPARATION * (truth - 0.5)))
+            if self.ordered:
+                order = np.argsort(-scores)
+                truth, scores = truth[order], scores[order]
             predictions = (scores >= 0.5).astype(np.int64)
         # Sixty-fourths add up exactly in any order, so that weighted reports match as text.
         weights = rng.integers(6, 129, draw.rows) / 64 if self.weighted else None
@@ -74,7 +81,27 @@ def _strided(array: NDArray[Any]) -> NDArray[Any]:
     return np.stack([array, array], axis=1)[:, 1]
 
 
+def _saturated(latent: NDArray[Any]) -> NDArray[Any]:
+    return probabilities(30 * latent)
+
+
+def _rounded(latent: NDArray[Any]) -> NDArray[Any]:
+    return probabilities(latent).round(2)
+
+
 BINARY = Form("int64")
+NARROW = Form(
+    "narrow", numbers=partial(np.asarray, dtype="f4"), labels=partial(np.asarray, dtype="i1")
+)
+VARIED = [
+    Form("1% positive", prevalence=0.01),
+    Form("99% positive", prevalence=0.99),
+    Form("saturated", prevalence=0.3, shape=_saturated),
+    Form("rounded", prevalence=0.1, shape=_rounded),
+    Form("sorted", prevalence=0.1, ordered=True),
+    NARROW,
+    Form("weighted", prevalence=0.3, weighted=True),
+]
 FORMS = [
     BINARY,
     Form("multiclass", "multiclass"),

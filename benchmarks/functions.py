@@ -1,7 +1,7 @@
 """Each function that replaces one of scikit-learn's, and the call that suits each form of input."""
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from importlib import import_module
@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from benchmarks.contenders import SKLEARN
-from benchmarks.forms import Form, Output, Target
-from benchmarks.harness.model import Answer, Call, Contender
+from benchmarks.forms import NARROW, Form, Output, Target
+from benchmarks.harness.model import Answer, Call, Case, Cell, Contender
+from benchmarks.harness.targets import Faster
 
 _BINARY: tuple[Target, ...] = ("binary",)
 _VECTORS: tuple[Target, ...] = ("binary", "multiclass")
@@ -30,6 +31,8 @@ class Function:
     def takes(self, form: Form) -> bool:
         if self.first != "truth" and (form.labels or form.weighted):
             return False
+        if self.name in ("log_loss", "brier_score_loss") and form is NARROW:
+            return False  # scikit-learn sums float32 losses in float32, so the answers differ.
         # A callback compares the labels with predictions of 0 and 1.
         return form.target in self.targets and not (self.callback and form.pos_label != 1)
 
@@ -53,6 +56,25 @@ class Function:
         options = {name: value for name, value in suited.items() if name in accepted}
         arguments = getattr(output, self.first), getattr(output, self.second)
         return partial(function, *arguments, **(options | dict(self.options)))
+
+
+def cells(grid: str, rows: int, functions: Sequence[Function], forms: Sequence[Form]) -> list[Case]:
+    """A grid with a row for each function and a column for each form."""
+    return [
+        Case(
+            f"{function.name}, {form.name}, {grid}",
+            rows,
+            form,
+            ours,
+            [theirs],
+            Faster(2, SKLEARN),
+            cell=Cell(grid, function.name, form.name),
+        )
+        for form in forms
+        for function in functions
+        if function.takes(form)
+        for ours, theirs in [function.contenders(form)]
+    ]
 
 
 def _read(result: Any) -> Answer:
@@ -92,4 +114,9 @@ FUNCTIONS = [
     *OF_PREDICTIONS,
     Function("log_loss", _VECTORS, "scores"),
     Function("brier_score_loss", _VECTORS, "scores"),
+]
+ONE_OF_EACH_FAMILY = [
+    function
+    for function in FUNCTIONS
+    if function.name in ("roc_curve", "roc_auc_score", "accuracy_score", "f1_score", "log_loss")
 ]

@@ -1,10 +1,14 @@
 """Measures every case. Only a wrong answer fails."""
 
+import multiprocessing
+import os
 import re
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import pytest
 
@@ -55,10 +59,14 @@ def test_time(
     ],
 )
 def test_column(section: Section, cases: list[Case], directory: Path, measured: Measured) -> None:
-    inputs = timing.column_inputs(cases[0], directory)
+    if section.environment:
+        spawn = multiprocessing.get_context("spawn")
+        with patch.dict(os.environ, section.environment), ProcessPoolExecutor(1, spawn) as fresh:
+            readings = fresh.submit(timing.time_column, cases, directory).result()
+    else:
+        readings = timing.time_column(cases, directory)
     wrong = {}
-    for case in cases:
-        ours, theirs = timing.time_cell(case, inputs)
+    for case, (ours, theirs) in zip(cases, readings, strict=True):
         if differences := _record(measured, section, case, ours, {case.peers[0].name: theirs}):
             wrong[case.name] = differences
     assert not wrong

@@ -32,7 +32,11 @@ CASES = [
 ]
 GRID = next(section for section in SECTIONS if section.key == "grid")
 # The other sizes are the same calls.
-COLUMNS = {column: cases for (_, column), cases in GRID.columns().items()}
+COLUMNS = {
+    f"{section.key}: {column}": cases
+    for section in SECTIONS
+    for (_, column), cases in section.columns().items()
+}
 
 
 def labels_and_scores(made):

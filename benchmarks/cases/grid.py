@@ -1,11 +1,9 @@
 """Every drop-in function, on every form of input, at three sizes."""
 
-from benchmarks.contenders import SKLEARN
 from benchmarks.forms import COLUMNS, DISTINCT_GRADES, FORMS
-from benchmarks.functions import FUNCTIONS
+from benchmarks.functions import FUNCTIONS, cells
 from benchmarks.harness import timing
-from benchmarks.harness.model import Case, Cell, Section
-from benchmarks.harness.targets import Faster
+from benchmarks.harness.model import Section
 
 SECTION = Section(
     key="grid",
@@ -20,19 +18,8 @@ SECTION = Section(
     ),
     position=26,
     cases=[
-        Case(
-            f"{function.name}, {form.name}, {size} rows",
-            rows,
-            form,
-            ours,
-            [theirs],
-            Faster(2, SKLEARN),
-            cell=Cell(f"{size} rows", function.name, form.name),
-        )
+        case
         for size, rows in {"100": 100, "10^4": 10**4, "10^6": 10**6}.items()
-        for form in FORMS
-        for function in FUNCTIONS
-        if function.takes(form)
-        for ours, theirs in [function.contenders(form)]
+        for case in cells(f"{size} rows", rows, FUNCTIONS, FORMS)
     ],
 )

@@ -83,6 +83,8 @@ class Section:
     cases: Sequence[Case]
     position: int
     unit: Unit = "seconds"
+    # For a grid: variables that libraries read as they load, so it runs in a new process.
+    environment: Mapping[str, str] = field(default_factory=dict)
 
     def columns(self) -> dict[tuple[str, str], list[Case]]:
         """The cells by grid and column. Those of one column share their inputs."""

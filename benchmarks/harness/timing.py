@@ -59,17 +59,17 @@ def _reading(contender: Contender, seconds: float, output: Any) -> Reading:
     return Reading(seconds * contender.scale, contender.read(output), stages=scaled)
 
 
-def column_inputs(case: Case, directory: Path) -> list[Any]:
-    count = min(math.ceil(ROTATED_ROWS / case.rows), CELL_INPUTS)
-    return _inputs(case.inputs, case.rows, count, directory)
-
-
-def time_cell(case: Case, inputs: Sequence[Any]) -> tuple[Reading, Reading]:
-    """Time fastroc and its one peer, briefly and in this process."""
-    (peer,) = case.peers
-    return _time_briefly(case.ours, inputs, math.inf), _time_briefly(
-        peer, inputs, CELL_TIMED_ONCE_ABOVE
-    )
+def time_column(cases: Sequence[Case], directory: Path) -> list[tuple[Reading, Reading]]:
+    """Time fastroc and its one peer in each cell, briefly and in this process."""
+    count = min(math.ceil(ROTATED_ROWS / cases[0].rows), CELL_INPUTS)
+    inputs = _inputs(cases[0].inputs, cases[0].rows, count, directory)
+    return [
+        (
+            _time_briefly(case.ours, inputs, math.inf),
+            _time_briefly(case.peers[0], inputs, CELL_TIMED_ONCE_ABOVE),
+        )
+        for case in cases
+    ]
 
 
 def _time_briefly(contender: Contender, inputs: Sequence[Any], once_above: float) -> Reading:

@@ -1,6 +1,6 @@
 """The sorting route's loops: split the keys by class, and merge the two once they are sorted."""
 
-from typing import Any
+import numpy as np
 
 from fastroc.kernels.keys import append_marked, is_finite
 from fastroc.kernels.runtime import Array, Out, helper, kernel
@@ -9,29 +9,16 @@ from fastroc.kernels.runtime.lanes import (
     load,
     load_clipped,
     mask_bits,
-    ordinal,
     repeat,
     signed,
+    store,
     store_clipped,
     unsigned,
     where,
 )
 
 _WIDTH = 8
-
-
-@helper
-def _deal(
-    marks: Any, rows: Array, flip: int, positives: Array, negatives: Array, filled: int, first: int
-) -> int:
-    """Write each of 64 keys to both classes, and keep it in its own: no branch can mispredict."""
-    for start in range(0, 64, _WIDTH):
-        keys = ordinal(load(rows, start, _WIDTH)) ^ flip
-        for lane in range(_WIDTH):
-            row = first + start + lane
-            positives[unsigned(filled)] = negatives[unsigned(row - filled)] = keys[lane]
-            filled += signed(marks >> unsigned(start + lane)) & 1
-    return filled
+_FROM_ONE = np.arange(1, _WIDTH + 1)
 
 
 @kernel
@@ -43,13 +30,9 @@ def split_by_class(bits: Array, scores: Array, flip: int, positives: Out, negati
         rows = scores[64 * word : 64 * word + 64]
         for start in range(0, len(rows), _WIDTH):
             finite &= mask_bits(is_finite(load_clipped(rows, start, _WIDTH)))
-        if n_positive + 64 <= len(positives) and n_negative + 64 <= len(negatives):
-            n_positive = _deal(bits[word], rows, flip, positives, negatives, n_positive, 64 * word)
-            n_negative = 64 * word + 64 - n_positive
-        else:
-            others = ~bits[word] & (~unsigned(0) >> unsigned(64 - len(rows)))
-            n_positive = append_marked(bits[word], rows, flip, positives, n_positive)
-            n_negative = append_marked(others, rows, flip, negatives, n_negative)
+        others = ~bits[word] & (~unsigned(0) >> unsigned(64 - len(rows)))
+        n_positive = append_marked(bits[word], rows, flip, positives, n_positive)
+        n_negative = append_marked(others, rows, flip, negatives, n_negative)
     return finite == 0xFF
 
 
@@ -79,8 +62,14 @@ def collapse_ties(keys: Out, reached: Out) -> int:
     if len(keys) == 0:
         return 0
     last = 0
-    previous = keys[0]
-    for row in range(len(keys)):
+    # Until the first tie, which fine scores may never have, no key moves.
+    while last + _WIDTH < len(keys) and not mask_bits(
+        load(keys, last, _WIDTH) == load(keys, last + 1, _WIDTH)
+    ):
+        store(reached, last + 1, cast(load(_FROM_ONE, 0, _WIDTH) + last, reached.dtype))
+        last += _WIDTH
+    previous = keys[last]
+    for row in range(last, len(keys)):
         key = keys[row]
         last += key != previous
         previous = key
@@ -112,7 +101,7 @@ def count_ahead(cuts: Array, keys: Array, ahead: Out, ahead_or_tied: Out) -> Non
         if first == 0:
             row = _first_at_least(keys, cuts[0])
         some_cuts = load_clipped(cuts, first, _WIDTH)
-        last_cut = some_cuts[_WIDTH - 1]
+        last_cut = cuts[unsigned(min(first + _WIDTH, len(cuts)) - 1)]
         before = repeat(signed(row), _WIDTH)
         through = before
         while row < len(keys) and keys[unsigned(row)] <= last_cut:

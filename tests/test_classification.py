@@ -215,3 +215,22 @@ def test_a_sweep_equals_a_call_at_each_threshold(name, options, weights):
 def test_other_functions_are_not_swept():
     functions = metrics.f1_score, sk.f1_score, metrics.classification_report, metrics.log_loss
     assert list(map(can_sweep, functions)) == [True, False, False, False]
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8"])
+@pytest.mark.parametrize("order", "CF")
+def test_brier_score_of_a_table_by_definition(dtype, order):
+    proba = np.array([[0.5, 0.25, 0.25], [0, 1, 0], [0.125, 0.125, 0.75]], dtype, order=order)
+    several = np.array([[1, 1, 0], [0, 0, 0], [0, 0, 1]])
+    for truth, marks in [([2, 1, 0], np.eye(3)[::-1]), (several, several)]:
+        assert metrics.brier_score_loss(truth, proba) == np.square(proba - marks).sum() / 3
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8", "i1", "u1"])
+@pytest.mark.parametrize("last", [1, 2])
+def test_long_labels_of_other_dtypes(dtype, last):
+    truth, guess = np.random.default_rng(0).integers(2, size=(2, 5000)).astype(dtype)
+    guess[-1] = last
+    assert metrics.classification_report(truth, guess, zero_division=0) == (
+        sk.classification_report(truth, guess, zero_division=0)
+    )

@@ -345,3 +345,17 @@ def test_a_short_curve_does_not_keep_the_memory_of_its_rows():
         assert tracemalloc.get_traced_memory()[0] < 10 * sum(part.nbytes for part in curve)
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize("first_tie", [*range(18), 39])
+def test_the_first_tie_among_the_positives_may_come_anywhere(first_tie):
+    s = np.r_[np.arange(40.0), first_tie, 7.5]
+    y, scores = s != 7.5, as_scores(s, "y_score", greater_is_better=False)
+    assert_table(by_sorting(from_mask(y), scores, 1), scores, by_search(y, s, greater=False))
+
+
+def test_numbers_that_float64_cannot_tell_apart_keep_their_order():
+    steps = np.random.default_rng(0).integers(50, size=500)
+    wide = np.finfo(np.longdouble)
+    for s in (1 + steps * wide.eps, steps * (wide.max / 64), steps.astype(object) + 2**80):
+        assert_array_equal(as_scores(s, "y_score").values, steps)

@@ -102,8 +102,8 @@ def as_scores(vector: Array, name: str, greater_is_better: bool = True) -> Score
         vector = as_numbers(vector, name)
         dtype = vector.dtype
         if dtype not in _RANKED_AS:
-            levels, positions = _levels(vector)
-            return Scores(positions, dtype, flip, name, levels)
+            levels, positions = _levels(vector.ravel())
+            return Scores(positions.reshape(vector.shape), dtype, flip, name, levels)
     return Scores(np.ascontiguousarray(vector, _RANKED_AS[dtype]), dtype, flip, name)
 
 
@@ -116,7 +116,8 @@ def _levels(numbers: Array) -> tuple[Array, Array]:
         order = numbers.astype(np.float64).argsort()
     order = order.take(numbers.take(order).argsort(kind="stable"))
     ascending = numbers.take(order)
-    is_new = np.append(True, ascending[1:] != ascending[:-1])
+    is_new = np.ones(len(numbers), bool)
+    is_new[1:] = ascending[1:] != ascending[:-1]
     positions = np.empty(len(numbers), np.int64)
     positions[order] = np.cumsum(is_new) - 1
     return ascending[is_new], positions

@@ -77,7 +77,7 @@ def balanced_accuracy_score(
     targets = read_dense_classes(y_true, y_pred, sample_weight)
     table = targets.table()
     warn_if_one_class(table.shape[1])
-    support = table[TP] + table[FN]
+    support, formula = table[TP] + table[FN], confusion.balanced_accuracy
     if np.count_nonzero(support) < support.size:
         is_true = (support != 0) | (table[TP] != 0)
         if not is_true.all():
@@ -86,8 +86,9 @@ def balanced_accuracy_score(
                 "that has no recall, and is left out of the mean."
             )
         table = table[:, is_true]
-    with np.errstate(divide="ignore"):  # Weights of both signs can cancel within a class.
-        recalls, n_classes = confusion.balanced_accuracy(OneVsRest.of(table))
+        # Weights of both signs can cancel within a class.
+        formula = np.errstate(divide="ignore")(formula)
+    recalls, n_classes = formula(OneVsRest.of(table))
     score = recalls / n_classes
     return as_result((score - 1 / n_classes) / (1 - 1 / n_classes) if adjusted else score)
 

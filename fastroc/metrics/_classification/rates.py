@@ -17,7 +17,7 @@ from fastroc.metrics._classification.averaging import (
 from fastroc.metrics._classification.targets import as_counts, read_labels, read_targets
 from fastroc.ranking import confusion
 
-_COLLECTIONS = list | tuple | set
+_COLLECTIONS = (list, tuple, set)
 _ABSENT = "has no positives, actual or predicted"
 PRECISION = Rate("Precision", confusion.precision, "has no predicted positives")
 RECALL = Rate("Recall", confusion.recall, "has no positives to find")
@@ -193,10 +193,10 @@ def precision_recall_fscore_support(
     targets, chosen = read_targets(y_true, y_pred, sample_weight), read_labels(labels)
     counts = counts_for(targets, chosen, pos_label, average)
     unwarned = 0 if isinstance(zero_division, str) else zero_division
-    precision, recall, f_score = (
+    precision, recall, f_score = [
         averaged(rate, counts, targets, average, zero_division if name in warn_for else unwarned)
         for name, rate in rates.items()
-    )
+    ]
     support = as_counts(counts.tp + counts.fn, targets, chosen) if average is None else None
     return precision, recall, f_score, support
 
@@ -204,6 +204,8 @@ def precision_recall_fscore_support(
 def _f_rate(beta: Any) -> Rate:
     if not (is_number(beta) and float(beta) >= 0):
         raise invalid_option("beta", beta, "a number from 0 to infinity")
+    if beta == 1:
+        return F1
     reason = F1.undefined_if if 0 < float(beta) < math.inf else ""
     return Rate(F1.name, partial(confusion.fbeta, float(beta)), reason)
 

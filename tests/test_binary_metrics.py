@@ -415,3 +415,15 @@ def test_auc_lets_nan_through(dtype):
 def test_auc_names_the_row_where_x_turns(x):
     with pytest.raises(ValueError, match=r"after row 2 \(counting from 0\)"):
         metrics.auc(x, [1, 1, 1, 1])
+
+
+@pytest.mark.parametrize("name", ["roc_curve", "precision_recall_curve", "det_curve"])
+@pytest.mark.parametrize("n", [63, 64, 65, 66, 67, 129, 130, 500])
+def test_points_are_dropped_across_the_edges_of_blocks(name, n):
+    y = np.random.default_rng(n).random(n) < 0.3
+    found, expected = (
+        getattr(library, name)(y, np.arange(n), drop_intermediate=True)
+        for library in (metrics, sklearn.metrics)
+    )
+    for ours, theirs in zip(found, expected, strict=True):
+        np.testing.assert_array_equal(ours, theirs, strict=True)

@@ -1,7 +1,19 @@
 """Loops over the running counts at every distinct score, whose row 0 is the origin."""
 
-from fastroc.kernels.runtime import Array, Out, kernel
-from fastroc.kernels.runtime.lanes import signed, unsigned
+from fastroc.kernels.runtime import Array, Out, helper, kernel
+from fastroc.kernels.runtime.lanes import (
+    Lanes,
+    load_clipped,
+    mask_bits,
+    signed,
+    trailing_zeros,
+    unsigned,
+)
+
+# Which points `drop_points` drops: those that are reached and left by the same step, or those
+# with the true positives of both their neighbours.
+EVEN_STEPS, LEVEL = range(2)
+_WIDTH = 8
 
 
 @kernel
@@ -19,38 +31,46 @@ def keep_positive_cuts(keys: Out, tp: Array, fp: Array, table: Out) -> int:
     return kept
 
 
-@kernel
-def drop_even_steps(keys: Out, tp: Out, fp: Out, first: int) -> int:
-    """Drop each point between `first` and the last that is reached and left by the same step.
+@helper
+def _steps_around(counts: Array, start: int) -> tuple[Lanes, Lanes]:
+    here = load_clipped(counts, start, _WIDTH)
+    before, after = load_clipped(counts, start - 1, _WIDTH), load_clipped(counts, start + 1, _WIDTH)
+    return here - before, after - here
 
-    Counts the rows that are kept.
-    """
-    kept = first + 1
-    tp_here, fp_here = tp[kept], fp[kept]
-    tp_step, fp_step = tp_here - tp[first], fp_here - fp[first]
-    for following in range(unsigned(first + 2), unsigned(len(keys))):
-        at = unsigned(kept)
-        tp_next, fp_next = tp[following], fp[following]
-        keys[at], tp[at], fp[at] = keys[following - unsigned(1)], tp_here, fp_here
-        kept += (tp_next - tp_here != tp_step) | (fp_next - fp_here != fp_step)
-        tp_step, fp_step = tp_next - tp_here, fp_next - fp_here
-        tp_here, fp_here = tp_next, fp_next
-    keys[kept], tp[kept], fp[kept] = keys[-1], tp_here, fp_here
+
+@kernel
+def drop_points(keys: Out, tp: Out, fp: Out, which: int, first: int) -> int:
+    """Drop some of the rows between `first` and the last, and count all that are kept."""
+    kept, last = first + 1, len(keys) - 1
+    for start in range(first + 1, last, 64):
+        marks = ~unsigned(0) >> unsigned(max(0, start + 64 - last))
+        for offset in range(0, 64, _WIDTH):
+            tp_in, tp_out = _steps_around(tp, start + offset)
+            if which == LEVEL:
+                dropped = (tp_in == 0.0) & (tp_out == 0.0)
+            else:
+                fp_in, fp_out = _steps_around(fp, start + offset)
+                dropped = (tp_in == tp_out) & (fp_in == fp_out)
+            marks &= ~(mask_bits(dropped) << unsigned(offset))
+        # Rows only move up, so the last of these 64 is still there for the next to look at.
+        while marks:
+            at, row = unsigned(kept), unsigned(start + trailing_zeros(marks))
+            keys[at], tp[at], fp[at] = keys[row], tp[row], fp[row]
+            kept += 1
+            marks &= marks - unsigned(1)
+    keys[kept], tp[kept], fp[kept] = keys[last], tp[last], fp[last]
     return kept + 1
 
 
 @kernel
-def drop_level_points(keys: Out, tp: Out, fp: Out, first: int) -> int:
-    """As `drop_even_steps`, for points with the true positives of both their neighbours."""
-    kept = first + 1
-    tp_before = tp[first]
-    for index in range(unsigned(first + 1), unsigned(len(keys) - 1)):
-        at, tp_here = unsigned(kept), tp[index]
-        keys[at], tp[at], fp[at] = keys[index], tp_here, fp[index]
-        kept += (tp_here != tp_before) | (tp_here != tp[index + unsigned(1)])
-        tp_before = tp_here
-    keys[kept], tp[kept], fp[kept] = keys[-1], tp[-1], fp[-1]
-    return kept + 1
+def to_recall_and_precision(tp: Out, fp: Out) -> None:
+    """Recall is 1 where there are no positives, and precision 0 where nothing is called."""
+    n_positive = tp[-1]
+    for index in range(len(tp)):
+        found = tp[index]
+        called = found + fp[index]
+        fp[index] = found / called if called != 0 else 0.0
+        tp[index] = found / n_positive if n_positive != 0 else 1.0
 
 
 @kernel

@@ -17,6 +17,7 @@ from fastroc.kernels.runtime import Array, run_tasks, spans
 from fastroc.ranking.table import RankTable, ScoreCounts, count_dtype
 
 _SHORT = 1 << 14  # Rows for which any more calls would cost more than they save.
+_SAMPLED_PER_STRETCH = 64
 LONGEST_SORT = 1 << 24  # About a tenth of a second, during which Ctrl-C has to wait.
 
 
@@ -78,7 +79,10 @@ def rank_table(positives: Array, negatives: Array, n_threads: int) -> RankTable:
     else:
         run_tasks(
             lambda part: count_ahead(cuts[part], negatives, fp_ahead[part], fp[part]),
-            [slice(*span) for span in spans(n_cuts, 4 * n_threads)],
+            [
+                slice(*part)
+                for part in itertools.pairwise(_stretches(cuts, negatives, n_threads)[0])
+            ],
             n_threads,
         )
     return RankTable(cuts, tp[: n_cuts + 1], fp_ahead, fp, len(negatives))
@@ -99,20 +103,27 @@ def score_counts(positives: Array, negatives: Array, n_threads: int) -> ScoreCou
     return counts.first(n_keys + 1)
 
 
+def _stretches(one: Array, other: Array, n_threads: int) -> list[list[int]]:
+    """Where to cut two sorted arrays at the same keys, into stretches of like total length."""
+    n = len(one) + len(other)
+    n_stretches = len(spans(n, n_threads))
+    step = max(1, n // (_SAMPLED_PER_STRETCH * n_stretches))
+    sample = np.sort(np.concatenate([one[::step], other[::step]]))
+    pivots = sample[[len(sample) * k // n_stretches for k in range(1, n_stretches)]]
+    return [[0, *side.searchsorted(pivots).tolist(), len(side)] for side in (one, other)]
+
+
 def _merge_in_stretches(
     positives: Array, negatives: Array, columns: tuple[Array, Array, Array], n_threads: int
 ) -> int:
-    # Cut both classes at the same keys, so that each stretch merges on its own.
-    larger = max(positives, negatives, key=len)
-    pivots = larger[[start for start, _ in spans(len(larger), n_threads)[1:]]]
-    i, j = ([0, *side.searchsorted(pivots).tolist(), len(side)] for side in (positives, negatives))
+    i, j = _stretches(positives, negatives, n_threads)
 
     def merge(k: int) -> int:
         stretch = positives[i[k] : i[k + 1]], negatives[j[k] : j[k + 1]]
         return merge_classes(*stretch, i[k], j[k], *(column[i[k] + j[k] :] for column in columns))
 
     n_keys = 0
-    for k, found in enumerate(run_tasks(merge, range(len(pivots) + 1), n_threads)):
+    for k, found in enumerate(run_tasks(merge, range(len(i) - 1), n_threads)):
         if (start := i[k] + j[k]) > n_keys:  # Ties have left a gap.
             for column in columns:
                 column[n_keys : n_keys + found] = column[start : start + found]

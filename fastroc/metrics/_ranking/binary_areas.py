@@ -8,7 +8,7 @@ import numpy as np
 from fastroc.inputs.cases import Column
 from fastroc.inputs.errors import warn, warn_undefined
 from fastroc.inputs.scores import check_finite
-from fastroc.kernels.curves import drop_even_steps
+from fastroc.kernels.curves import EVEN_STEPS
 from fastroc.kernels.runtime import Array
 from fastroc.metrics._ranking.binary import BinaryRows
 from fastroc.metrics._ranking.curves import precision_and_recall, rates, thinned_counts
@@ -54,7 +54,7 @@ class RocArea:
 
     def _of_curve(self, rows: BinaryRows) -> float:
         """For weights that a table cannot hold, such as negative ones, which can turn the curve."""
-        counts, max_fpr = thinned_counts(rows, drop_even_steps), self.metric.parameter
+        counts, max_fpr = thinned_counts(rows, EVEN_STEPS), self.metric.parameter
         if max_fpr and counts.fp[-1] <= 0:
             raise ValueError(
                 "sample_weight leaves the negative rows no weight in all, so the false positive "

@@ -3,7 +3,6 @@
 Fresh memory costs more than the arithmetic, so each column of counts turns into a result in place.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from fastroc.inputs.errors import listing, warn, warn_undefined
 from fastroc.inputs.labels import implied_positive
 from fastroc.inputs.options import check_flag, check_label
 from fastroc.inputs.scores import Scores
-from fastroc.kernels.curves import drop_even_steps, drop_level_points
+from fastroc.kernels.curves import EVEN_STEPS, LEVEL, drop_points, to_recall_and_precision
 from fastroc.kernels.runtime import Array
 from fastroc.metrics._ranking.binary import BinaryRows, binary_rows, check_binary
 from fastroc.ranking.build import score_counts
@@ -44,7 +43,7 @@ def roc_curve(
     """
     check_flag("drop_intermediate", drop_intermediate)
     rows = curve_rows(y_true, y_score, pos_label, sample_weight)
-    counts = thinned_counts(rows, drop_even_steps if drop_intermediate else None)
+    counts = thinned_counts(rows, EVEN_STEPS if drop_intermediate else None)
     thresholds = _from_infinity(counts, rows.scores)
     return rates(counts.fp, "negative", "false"), rates(counts.tp, "positive", "true"), thresholds
 
@@ -72,7 +71,7 @@ def precision_recall_curve(
     """
     check_flag("drop_intermediate", drop_intermediate)
     rows = curve_rows(y_true, y_score, pos_label, sample_weight)
-    counts = thinned_counts(rows, drop_level_points if drop_intermediate else None)
+    counts = thinned_counts(rows, LEVEL if drop_intermediate else None)
     precision, recall = precision_and_recall(counts)
     return precision[::-1], recall[::-1], thresholds_of(counts, rows.scores)[:0:-1]
 
@@ -105,7 +104,7 @@ def det_curve(
         raise ValueError(
             f"A DET curve needs exactly two classes, but y_true holds {listing(classes)}."
         )
-    counts = thinned_counts(rows, drop_level_points if drop_intermediate else None, first=0)
+    counts = thinned_counts(rows, LEVEL if drop_intermediate else None, first=0)
     tp, fp, n_positive = counts.tp, counts.fp, counts.tp[-1]
     shown = slice(max(0, fp.searchsorted(0, "right") - 1), tp.searchsorted(n_positive) + 1)
     fpr = _error_rate(fp[shown], fp[-1], "negative")
@@ -122,14 +121,12 @@ def curve_rows(
     return binary_rows(truth, scores, sample_weight, pos_label, _named_or_implied)
 
 
-def thinned_counts(
-    rows: BinaryRows, drop: Callable[..., int] | None, first: int = 1
-) -> ScoreCounts:
-    """`drop` starts after row `first`: all but DET curves keep the best score, whatever it adds."""
+def thinned_counts(rows: BinaryRows, drop: int | None, first: int = 1) -> ScoreCounts:
+    """Only points after row `first` are dropped, so by default the best score stays."""
     counts = score_counts(rows.labels, rows.scores, rows.weights)
     if drop is None or len(counts.keys) <= first + 2:
         return counts
-    return counts.first(drop(counts.keys, counts.tp, counts.fp, first))
+    return counts.first(drop_points(counts.keys, counts.tp, counts.fp, drop, first))
 
 
 def rates(running: Array, which_class: str, which_rate: str) -> Array:
@@ -142,15 +139,10 @@ def rates(running: Array, which_class: str, which_rate: str) -> Array:
 
 def precision_and_recall(counts: ScoreCounts) -> tuple[Array, Array]:
     """In place of `fp` and `tp`: best first, from the point (1, 0) on."""
-    tp, called = counts.tp[1:], counts.fp[1:]
-    called += tp
-    np.divide(tp, called, out=called, where=called.min() > 0 or called != 0)
-    counts.fp[0] = 1
-    if tp[-1] == 0:
+    if counts.tp[-1] == 0:
         warn("y_true has no positive rows, so recall is undefined; it is taken to be 1.")
-        tp[:] = 1
-    else:
-        tp /= tp[-1]
+    to_recall_and_precision(counts.tp, counts.fp)
+    counts.fp[0], counts.tp[0] = 1, 0
     return counts.fp, counts.tp
 
 

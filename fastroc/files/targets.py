@@ -23,7 +23,9 @@ class TargetNames:
         codes, distinct = encoded(text)
         names = np.array(distinct.to_pylist(), object)
         # Codes are in order of appearance, so the running highest reaches each at its first row.
-        rows = np.maximum.accumulate(codes).searchsorted(np.arange(len(names))).tolist()
+        last_new = np.argmax(codes == len(names) - 1) if len(codes) else 0
+        highest = np.maximum.accumulate(codes[: last_new + 1])
+        rows = highest.searchsorted(np.arange(len(names))).tolist()
         self.add((name, place_of(row)) for name, row in zip(names, rows, strict=True))
         return names.take(codes), (names == "").take(codes)
 

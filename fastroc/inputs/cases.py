@@ -1,7 +1,7 @@
 """The rows that are judged: read, checked, and rid of those that are left out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -224,9 +224,16 @@ def _read_column(column: Column, n_rows: int, look_for_nan: bool) -> tuple[Colum
 
 def _kept_scores(column: Column, kept: Array, gaps: Array) -> Scores:
     values, scored = column.values, kept & ~gaps
-    # Other rows borrow a score until the checks are done, so that errors name the user's row.
-    filled = np.where(scored, values, values[[np.argmax(scored)]]) if scored.any() else kept * 0.0
-    scores = as_scores(*column._replace(values=filled))
-    check_finite(scores.values, scores.name)
-    scores = replace(scores, values=scores.values[scored])
+    try:
+        scores = _finite_scores(column, values[scored] if scored.any() else np.empty(0))
+    except ValueError:
+        # Again with the other rows borrowing a score, so that the error names the user's row.
+        _finite_scores(column, np.where(scored, values, values[[np.argmax(scored)]]))
+        raise
     return with_missing_last(scores, gaps[kept]) if (gaps & kept).any() else scores
+
+
+def _finite_scores(column: Column, values: Array) -> Scores:
+    scores = as_scores(*column._replace(values=values))
+    check_finite(scores.values, scores.name)
+    return scores

@@ -5,6 +5,7 @@ import numpy as np
 from fastroc.inputs.arrays import ArrayLike, as_vector, missing_entries, with_gaps
 from fastroc.inputs.classes import Encoded, encode_classes
 from fastroc.inputs.errors import check_same_length, first_row, listing
+from fastroc.inputs.numbering import number_values
 from fastroc.kernels.runtime import Array
 
 
@@ -15,12 +16,15 @@ def encode_groups(groups: ArrayLike, name: str, n_rows: int) -> Encoded:
     check_same_length(n_rows, len(values), name)
     if marked is None and values.dtype.kind in "mM":
         marked = np.isnat(values)
-    all_text = values.dtype == object and set(map(type, values.tolist())) == {str}
-    if marked is not None or not all_text:
-        missing = missing_entries(values, None if marked is None else marked.ravel())
-        if missing is not None:
-            raise ValueError(f"{name} is missing at {first_row(missing)}. Give every row a value.")
-    if all_text or values.dtype.kind in "biuU":
+    if marked is None and values.dtype == object:
+        sample, numbers = number_values(values)
+        if set(map(type, sample.tolist())) == {str}:
+            codes, names = encode_classes(sample, name)
+            return Encoded(codes.take(numbers), names)
+    missing = missing_entries(values, None if marked is None else marked.ravel())
+    if missing is not None:
+        raise ValueError(f"{name} is missing at {first_row(missing)}. Give every row a value.")
+    if values.dtype.kind in "biuU":
         return encode_classes(values, name)
     try:
         distinct, codes = np.unique(values, return_inverse=True)

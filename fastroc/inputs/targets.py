@@ -10,6 +10,7 @@ from fastroc.inputs.arrays import ArrayLike
 from fastroc.inputs.cases import Cases, Column, Omitted, Truth, read_truth, select_rows
 from fastroc.inputs.groups import encode_groups
 from fastroc.inputs.labels import from_mask
+from fastroc.inputs.scores import Scores
 from fastroc.inputs.weights import as_weights
 from fastroc.kernels.runtime import Array
 
@@ -37,24 +38,24 @@ def read_targets(
     for cases in stacked:
         cases.scores.require(bool(np.isfinite(cases.scores.values).all()))
 
-    kept = stacked[0].of_rows(np.arange(len(codes)))
+    kept = stacked[0].rows
     positive, weights = stacked[0].labels.mask(), stacked[0].weights
-    unscored = [_ranked_last(cases) for cases in stacked]
-    members = _members(codes[kept], len(targets))
-    left_out = _left_out(truth, sample_weight, kept, codes)
+    last_places = [_last_place(cases) for cases in stacked]
+    members = _members(stacked[0].of_rows(codes), len(targets))
+    left_out = _left_out(truth, sample_weight, kept, codes, len(targets))
     found = {}
     for target, rows, (*omitted, n_positive) in zip(_keys(targets), members, left_out, strict=True):
         shared = replace(
             stacked[0],
             labels=from_mask(positive[rows]),
             weights=None if weights is None else weights[rows],
-            rows=kept[rows],
+            rows=rows if kept is None else kept[rows],
             omitted=Omitted(*omitted),
             n_omitted_positive=n_positive,
         )
         found[target] = [
-            replace(shared, scores=cases.scores.take(rows), n_ranked_last=int(last[rows].sum()))
-            for cases, last in zip(stacked, unscored, strict=True)
+            replace(shared, scores=(own := cases.scores.take(rows)), n_ranked_last=_n_at(own, last))
+            for cases, last in zip(stacked, last_places, strict=True)
         ]
     return found
 
@@ -69,17 +70,24 @@ def _members(codes: Array, n_targets: int) -> list[Array]:
     return np.split(order, np.cumsum(np.bincount(codes, minlength=n_targets))[:-1])
 
 
-def _ranked_last(cases: Cases) -> Array:
-    """Which rows had no score. If any did, they alone hold the worst value."""
-    values = cases.scores.values
+def _last_place(cases: Cases) -> Any:
+    """The value of the rows that had no score, which they alone hold; None if there are none."""
     if not cases.n_ranked_last:
-        return np.zeros(len(values), bool)
-    return values == (values.min() if cases.scores.flip else values.max())
+        return None
+    return cases.scores.values.min() if cases.scores.flip else cases.scores.values.max()
 
 
-def _left_out(truth: Truth, sample_weight: ArrayLike, kept: Array, codes: Array) -> list[list[int]]:
+def _n_at(scores: Scores, value: Any) -> int:
+    return 0 if value is None else int(np.count_nonzero(scores.values == value))
+
+
+def _left_out(
+    truth: Truth, sample_weight: ArrayLike, kept: Array | None, codes: Array, n_targets: int
+) -> list[list[int]]:
     """For each target, the counts of `Omitted`, then the positives among those rows."""
-    n, n_targets = len(codes), int(codes.max()) + 1
+    if kept is None:
+        return [[*Omitted(), 0]] * n_targets
+    n = len(codes)
     left_out = np.ones(n, bool)
     left_out[kept] = False
     unlabelled = np.zeros(n, bool) if truth.unlabelled is None else truth.unlabelled

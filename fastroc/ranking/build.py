@@ -13,7 +13,7 @@ from fastroc.ranking.table import RankTable, ScoreCounts, count_dtype
 # Where one route overtakes another, as measured.
 ROWS_PER_THREAD = 1 << 15
 COUNTING_ROWS = 1 << 15  # Fewer rows are sorted sooner than a counting route is set up.
-ROWS_PER_RARE_POSITIVE = 32
+ROWS_PER_RARE_POSITIVE = 24
 ROWS_PER_DISTINCT_SCORE = 64
 MOST_DISTINCT_SCORES = 1 << 15
 

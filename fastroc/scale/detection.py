@@ -6,12 +6,12 @@ import numpy as np
 
 from fastroc.inputs.arrays import ArrayLike, is_dask
 from fastroc.inputs.errors import check_same_length
+from fastroc.ranking.build import ROWS_PER_RARE_POSITIVE
 from fastroc.scale import limits, mapped
 from fastroc.scale.on_dask import DaskColumns
 from fastroc.scale.source import Source
 
 LEAST_MAPPED_ROWS = 1 << 23  # Fewer are quicker ranked at once, in a few hundred megabytes.
-_COMMON = 1 / 32  # Where each class has this share, sorting the rows is the quicker way.
 _SAMPLED_LABELS = 1 << 10
 
 
@@ -50,4 +50,4 @@ def _no_class_is_rare(labels: ArrayLike) -> bool:
         return False
     sample = labels[np.random.default_rng(0).integers(len(labels), size=_SAMPLED_LABELS)]
     _, counts = np.unique(sample, return_counts=True)
-    return bool(np.count_nonzero(counts >= _COMMON * sample.size) > 1)
+    return bool(np.count_nonzero(counts * ROWS_PER_RARE_POSITIVE > sample.size) > 1)

@@ -200,3 +200,10 @@ def test_one_vs_one_has_no_value_for_each_class():
 def test_labels_without_scores_are_not_dropped():
     with pytest.raises(ValueError, match=r"\(7, 3\).*\(7, 2\)"):
         metrics.roc_auc_score(MARKS, P[:, :2])
+
+
+def test_a_fraction_in_a_label_matrix_is_named_with_its_row():
+    truth = np.zeros((12, 2))
+    truth[6, 0] = 0.5
+    with pytest.raises(ValueError, match=r"has 0\.5 at row 6"):
+        metrics.average_precision_score(truth, np.ones((12, 2)))

@@ -39,9 +39,10 @@ EVERY_ROUTE = """
     import hashlib
     import numpy as np
     from fastroc import metrics
-    from fastroc.ranking import build
+    from fastroc.ranking import build, rare
 
     build.COUNTING_ROWS, build.ROWS_PER_THREAD = 1000, 500  # Interpreted kernels are slow.
+    rare.MOST_NEAREST = 10
     rng = np.random.default_rng(0)
     close = np.r_[-1e300, 1 + rng.integers(0, 99, 1500) * 2.0**-52]
     for s in [rng.normal(size=1501), rng.integers(0, 5, 1501) / 4, close]:

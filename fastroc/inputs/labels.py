@@ -127,9 +127,9 @@ def _not_classes(values: Array, name: str) -> ValueError:
     if values.dtype.kind == "f":
         wrong = np.isinf(values) | (values != np.floor(values))
     else:
-        wrong = np.array([isinstance(value, complex) for value in values.tolist()])
+        wrong = np.vectorize(lambda value: isinstance(value, complex), [bool])(values)
     return ValueError(
-        f"{name} must hold class labels, but has {plain(values[np.argmax(wrong)])!r} at "
+        f"{name} must hold class labels, but has {plain(values[wrong][0])!r} at "
         f"{first_row(wrong)}. If these are scores, check the order of the arguments, or compare "
         "them with a threshold first."
     )

@@ -125,8 +125,8 @@ def count_by_nearest(
             marks = mask_bits(load(cells, row, 64) == crowded)
             n_set_aside = _set_aside(marks, row, len(batch), scratch, set_aside, n_set_aside)
         for row in range(len(batch)):
-            passed = (keys[row] >= nearest[row]) + (keys[row] > nearest[row])
-            cells[row] = 2 * signed(cells[row]) + passed
+            key, cut = keys[row], nearest[row]
+            cells[row] = 2 * signed(cells[row]) + (key >= cut) + (key > cut)
         for row in range(len(batch)):
             counts[cells[row]] += 1
         for row in range(min(len(batch), len(cell_of_row))):

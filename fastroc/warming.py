@@ -55,8 +55,8 @@ def _labels(rng: np.random.Generator) -> None:
         fastroc.confusion_matrix(names[truth].astype(width), names[guess].astype(width))
     fastroc.multilabel_confusion_matrix(*rng.integers(0, 2, (2, _FEW_ROWS, 3)))
     fastroc.accuracy_score(*rng.integers(0, 2, (2, _FEW_ROWS, 3)))
-    for floats in (np.float64, np.float32):
-        fastroc.brier_score_loss(truth, np.full((_FEW_ROWS, 3), 1 / 3, floats))
+    for floats, n in itertools.product((np.float64, np.float32), (2, 3)):
+        fastroc.brier_score_loss(truth % n, np.full((_FEW_ROWS, n), 1 / n, floats))
     for dtype in [*dtypes, np.int8, np.uint8, np.float32, np.float64]:
         fastroc.roc_auc_score((truth > 0).astype(dtype), rng.random(_FEW_ROWS))
     fastroc.average_precision_score(names[truth % 2], rng.random(_FEW_ROWS), pos_label="first")

@@ -227,7 +227,7 @@ def test_standard_output_on_a_full_disk(command):
 # Warming up
 
 USUAL_CALLS = """
-    import numpy as np, fastroc
+    import contextlib, io, sys, numpy as np, fastroc
     from fastroc.kernels.runtime import compiler
     from fastroc.cli.app import app
 
@@ -235,7 +235,7 @@ USUAL_CALLS = """
     load_or_compile = compiler._load_or_compile
 
     def announced(loop, signature):
-        print("lacking:", loop.__name__, signature)
+        print("lacking:", loop.__name__, signature, file=sys.__stdout__)
         return load_or_compile(loop, signature)
 
     compiler._load_or_compile = announced
@@ -248,6 +248,7 @@ USUAL_CALLS = """
                 getattr(fastroc, name)(y, scores)
                 getattr(fastroc, name)(y.astype(bool), scores, sample_weight=w)
             fastroc.bedroc_score(y, scores), fastroc.enrichment_curve(y, scores)
+        fastroc.brier_score_loss(y, np.column_stack([1 - s, s]))
         for name in ["f1_score", "accuracy_score", "matthews_corrcoef", "classification_report"]:
             getattr(fastroc, name)(y, s > 0.5)
             getattr(fastroc, name)(np.where(y, 1, 2), np.where(s > 0.5, 1, 2), sample_weight=w)
@@ -257,6 +258,11 @@ USUAL_CALLS = """
         fastroc.compare(y, {"a": s, "b": w}, **few), fastroc.delong_test(y, s, w)
         fastroc.evaluate_targets(y, s, by=np.arange(n) % 2, **few)
         fastroc.choose_threshold(y, s, **few)
+        np.savetxt(sys.argv[1], np.c_[y, s, w], "%g", ",", header="y,s,w", comments="")
+        with contextlib.redirect_stdout(io.StringIO()):
+            for more in ["", "--score w --threshold 0.5"]:
+                options = f"--label y --score s --resamples 40 {more}".split()
+                app(["evaluate", sys.argv[1], *options], standalone_mode=False)
     shares = rng.dirichlet([1] * 4, 80)
     for kind in ("ovr", "ovo"):
         fastroc.roc_auc_score(np.arange(80) % 4, shares, multi_class=kind)
@@ -265,8 +271,8 @@ USUAL_CALLS = """
 """
 
 
-def test_usual_calls_compile_nothing_after_warmup():
-    command = [sys.executable, "-c", textwrap.dedent(USUAL_CALLS)]
+def test_usual_calls_compile_nothing_after_warmup(tmp_path):
+    command = [sys.executable, "-c", textwrap.dedent(USUAL_CALLS), tmp_path / "a.csv"]
     finished = subprocess.run(command, capture_output=True, text=True, timeout=600)
     assert finished.returncode == 0, finished.stderr
     assert finished.stdout == f"The compiled kernels are in {cache.directory()}\n"

@@ -183,6 +183,16 @@ def test_an_untested_difference_is_shown_as_the_tested_ones_are():
     assert [len(value.partition(".")[2]) for value in shown] == [3, 3, 3]
 
 
+def test_a_tiny_untested_difference_is_not_shown_as_zero():
+    ranks = -np.arange(10_000)
+    y = np.isin(ranks, [-4999, -9999])  # An average precision of 2e-4, and of 3e-4 under `b`.
+    b = np.where(y, 2 * ranks // 3, ranks)
+    found = compare(y, {"a": ranks, "b": b}, method="delong", n_resamples=0)
+    gap = found.difference("a", "b", "average_precision").value
+    assert gap == pytest.approx(-1e-4, rel=0.01)
+    assert f"{gap:.4g}" in repr(found).split()
+
+
 def test_an_unknown_option_is_named():
     with pytest.raises(TypeError, match=r"compare has no option 'resamples'.*n_resamples"):
         compare(*sample(), resamples=10)

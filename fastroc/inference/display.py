@@ -8,6 +8,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
+from fastroc.inference.intervals import ROUNDING
+
 if TYPE_CHECKING:
     from fastroc.inference.differences import Difference
     from fastroc.inference.options import Resampling
@@ -98,12 +100,12 @@ def interval_heading(options: "Resampling") -> str:
 
 
 def numbers(estimate: "Estimate | Difference", bare_digits: int | None = None) -> tuple[str, str]:
-    """The value and the interval. A value without one gets `bare_digits` places, if given."""
+    """The value and the interval. A value without one gets `bare_digits` places, if it shows."""
     if math.isnan(estimate.value):
         return "undefined", ""
-    if estimate.method is None and bare_digits is not None:
-        return f"{estimate.value:z.{bare_digits}f}", ""
     if estimate.method is None:
+        if bare_digits is not None and not ROUNDING < abs(estimate.value) < 10**-bare_digits:
+            return f"{estimate.value:z.{bare_digits}f}", ""
         return format(estimate.value, ".4g" if 0 < abs(estimate.value) < 0.01 else ".4f"), ""
     digits = _digits_for(estimate)
     value, low, high = (f"{x:z.{digits}f}" for x in (estimate.value, estimate.low, estimate.high))

@@ -208,6 +208,14 @@ def test_scores_on_unlike_scales_each_fill_the_axis():
     assert drawn(alike, "scores").patches[0].get_data().edges[0] == 2 * s.min()
 
 
+@pytest.mark.parametrize("kind", ["threshold", "scores"])
+def test_a_threshold_far_from_one_models_scores_does_not_squeeze_the_plot(kind):
+    y, s = sample()
+    ax = drawn(fastroc.compare(y, {"a": s, "b": s / 1000}, threshold=0.5, n_resamples=0), kind)
+    assert ax.get_xlim() == pytest.approx((0, 1), abs=0.1)
+    assert "not drawn" in ax.get_title("right")
+
+
 @pytest.mark.parametrize("kind", ["roc", "threshold", "scores"])
 @pytest.mark.parametrize("n_models", [12, 30])
 def test_many_models_leave_the_plot_its_shape(kind, n_models):

@@ -32,6 +32,14 @@ class _Scores(NamedTuple):
         low, high = self.ends if self.apart else (0, 1)
         return (np.asarray(scores, float) - low) / (high - low)
 
+    @property
+    def threshold(self) -> float | None:
+        """Its place, if it has one. An axis from 0 to 1 is not stretched to take it in."""
+        if self.model.threshold is None:
+            return None
+        at = float(self.placed(self.model.threshold))
+        return None if self.apart and not 0 <= at <= 1 else at
+
     def label(self, gap: str) -> str:
         low, high = self.ends
         return style.short(self.name) + f"{gap}({low:.4g} to {high:.4g})" * self.apart
@@ -55,9 +63,8 @@ def scores(result: Subject, *, ax: Axes | None = None) -> Axes:
         x, (positive, negative) = one.placed(edges), floor + shares
         ax.stairs(negative, x, baseline=floor, fill=True, color=colours[1], alpha=0.35)
         ax.stairs(positive, x, baseline=floor, color=colours[0], linewidth=1.5)
-        if one.model.threshold is not None:
-            at = one.placed(one.model.threshold)
-            ax.vlines(at, floor, floor + shares.max(), style.GREY, "dotted")
+        if one.threshold is not None:
+            ax.vlines(one.threshold, floor, floor + shares.max(), style.GREY, "dotted")
     ax.set(xlabel=_axis_label(every, "Score"), ylabel="Share of the class")
     if stacked:
         ax.set_yticks(floors, [one.label("\n") for one in every], fontsize=9, **style.LITERAL)
@@ -89,9 +96,9 @@ def threshold(result: Subject, *, ax: Axes | None = None) -> Axes:
                 line.set(color=pen.color, marker=pen.marker, markersize=4, markevery=0.15)
             if not several or (which == 0 and len(every) <= style.MOST_LISTED):
                 entries.append((line, one.label(" ") if several else rate))
-        if one.model.threshold is not None:
+        if one.threshold is not None:
             colour = style.pen(index).color if several else style.GREY
-            ax.axvline(float(one.placed(one.model.threshold)), color=colour, linestyle="dotted")
+            ax.axvline(one.threshold, color=colour, linestyle="dotted")
     if several:
         entries += [
             (Line2D([], [], color=style.GREY, dashes=style.pen(which).dashes), rate)
@@ -188,7 +195,7 @@ def _axis_label(every: list[_Scores], word: str) -> str:
 
 
 def _threshold_entry(every: list[_Scores]) -> list[style.Entry]:
-    if all(one.model.threshold is None for one in every):
+    if all(one.threshold is None for one in every):
         return []
     return [(Line2D([], [], color=style.GREY, linestyle="dotted"), "Threshold")]
 
@@ -205,4 +212,6 @@ def _caveats(ax: Axes, every: list[_Scores]) -> None:
     hidden += ["missing"] * any(one.model.n_ranked_last for one in every)
     if hidden:
         lines.append(f"Off the axis: {' and '.join(hidden)} scores")
+    if any(one.threshold is None and one.model.threshold is not None for one in every):
+        lines.append("A threshold beyond its model's scores is not drawn")
     style.note(ax, "\n".join(lines))

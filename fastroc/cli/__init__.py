@@ -1,5 +1,7 @@
 """The `fastroc` command. Each subcommand imports its libraries as it runs, so --help is quick."""
 
+import atexit
+import gc
 import io
 import sys
 
@@ -7,6 +9,10 @@ from fastroc.extras import EXTRAS, install_command, missing
 
 
 def main() -> None:
+    # The libraries make objects that all stay. Looking among them for garbage, as they load and
+    # again on exit, would take a good part of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # For names that the locale lacks.
     try:

@@ -122,6 +122,26 @@ def test_a_file_that_turns_irregular_late_loses_and_repeats_no_row():
     assert figures(f"a.csv {USUAL}")[:2] == (600_002, 0)
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        'id,y,s\na,  "1",  "0.9"\nbb, "1", "0.8"\n' + CLEAN[CLEAN.index("c,") :],
+        CLEAN.replace("\nc", '\n  "",,\nc'),
+    ],
+)
+def test_quotes_after_several_spaces_are_no_part_of_a_cell(content):
+    save("a.csv", content)
+    assert figures(f"a.csv {USUAL}") == (6, 0, AUC)
+    save("a.csv", content + '  "Total",1,2.5\n')
+    assert "row of totals" in error(f"a.csv {USUAL}")
+
+
+def test_a_target_in_aligned_quotes_is_one_target():
+    save("a.csv", "id,t,y,s\n" + "".join(f'{f"{n},":<4}"T", {n % 2}, {n}\n' for n in range(14)))
+    found = fastroc.evaluate_files("a.csv", label="y", score="s", by="t", n_resamples=0)
+    assert list(found.comparisons) == ["T"]
+
+
 def test_excel():
     rows = [["My screen"], [], ["ID ", "Y", "S"], *FRAME.values.tolist()]
     workbook("a.xlsx", notes=[["nothing"]], data=rows)

@@ -5,10 +5,11 @@ import glob
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 
 import duckdb
 import pyarrow
+from pyarrow import compute
 
 from fastroc.files.errors import FileError
 from fastroc.files.header import MOST_TITLES, find_header
@@ -18,7 +19,8 @@ from fastroc.kernels.runtime import thread_count
 
 _ALIGNED = "  "  # Any run of spaces and tabs.
 _DELIMITERS = (",", ";", "\t", "|", " ", _ALIGNED)
-_TOTAL = f"(?i)[ :]*({'|'.join(TOTALS)})[ :]*"  # Four times as quick as trimming and comparing.
+# Four times as quick as trimming and comparing.
+_TOTAL = f'(?i)[ :"]*({"|".join(TOTALS)})[ :"]*'
 _SPACE_AFTER_QUOTE = re.compile(r'" +(?=[,;\t|\r\n]|$)')
 
 
@@ -73,6 +75,7 @@ class DelimitedSheet(RecordSheet):
     def _query(self, columns: Sequence[int]) -> Iterator[list[pyarrow.Array]]:
         names = [f"c{at}" for at in range(len(self.columns))]
         filled = ", ".join(f"nullif(trim({name}), '')" for name in names)
+        whole_row = f"concat({', '.join(names)})"
         path = glob.escape(str(self.file.path.absolute()))
         # The path is quoted here since a bound parameter makes DuckDB hold the whole result.
         query = f"""
@@ -87,7 +90,9 @@ class DelimitedSheet(RecordSheet):
                 WHEN regexp_full_match(c0, '{_TOTAL}') THEN error('It may be a row of totals')
                 WHEN c0 >= '!' THEN true
                 WHEN regexp_full_match(coalesce({filled}), '{_TOTAL}') THEN error('So may this')
-                ELSE trim(concat({", ".join(names)}), '{BLANK}') <> ''
+                WHEN trim({whole_row}, '{BLANK}"') <> '' THEN true
+                WHEN contains({whole_row}, '"') THEN error('These may be empty quoted cells')
+                ELSE false
             END"""
         settings = {"threads": thread_count(self.n_jobs), "autoinstall_known_extensions": False}
         with duckdb.connect(config={**settings}) as connection:
@@ -100,8 +105,10 @@ class DelimitedSheet(RecordSheet):
                 _bare(self.columns[at]) for at in columns
             ]:
                 raise duckdb.InvalidInputException("The first row is not the header.")
-            yield first.slice(1).columns
-            yield from (batch.columns for batch in reader)
+            for batch in chain([first.slice(1)], reader):
+                if any(map(_has_indented_quote, batch.columns)):
+                    raise duckdb.InvalidInputException("A cell has kept its quotes.")
+                yield batch.columns
 
     def records(self) -> Iterator[Record]:
         width = len(self.columns)
@@ -138,6 +145,12 @@ class DelimitedSheet(RecordSheet):
                 line = n_above + reader.line_num + 1
         except csv.Error as error:
             raise FileError(f"{self.name}, line {line}: {error}. Is a quote left open?") from error
+
+
+def _has_indented_quote(text: pyarrow.Array) -> bool:
+    """DuckDB takes a quote after two spaces for part of the cell, and `records` does not."""
+    has_quote = b'"' in bytes(text.buffers()[-1] or b"")  # Far quicker than the pattern.
+    return has_quote and bool(compute.any(compute.match_substring_regex(text, '^ +"')).as_py())
 
 
 def _bare(name: str) -> str:

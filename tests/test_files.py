@@ -9,10 +9,12 @@ import shlex
 import subprocess
 import sys
 from pathlib import Path
+from uuid import UUID
 
 import numpy as np
 import openpyxl
 import pandas
+import pyarrow.parquet
 import pytest
 from typer.testing import CliRunner
 
@@ -156,6 +158,39 @@ def test_numeric_ids_match_across_formats():
     workbook("l.xlsx", data=[["id", "y"], [1, 1], [20000000000, 0]])
     pandas.DataFrame({"id": [2e10, 1.0], "s": [0, 1]}).to_parquet("s.parquet")
     assert figures(f"s.parquet {USUAL} --labels l.xlsx --id id") == (2, 0, 1)
+
+
+@pytest.mark.parametrize(
+    "stored",
+    [
+        lambda bits: bits.cast("float32").cast("float16"),
+        lambda bits: bits.cast("string").cast(pyarrow.decimal32(3, 0)),
+        lambda bits: bits.cast("string").cast("binary"),
+        lambda bits: pyarrow.ExtensionArray.from_storage(pyarrow.bool8(), bits),
+        lambda bits: pyarrow.ExtensionArray.from_storage(pyarrow.json_(), bits.cast("string")),
+    ],
+    ids=["float16", "decimal32", "binary", "bool8", "json"],
+)
+def test_labels_and_targets_in_parquet_types_that_are_seldom_used(stored):
+    labels, targets = (
+        stored(pyarrow.array(bits, pyarrow.int8())) for bits in ([*FRAME.y, None], [1] * 7)
+    )
+    table = pyarrow.table({"y": labels, "t": targets, "s": [*FRAME.s, 0]})
+    pyarrow.parquet.write_table(table, "a.parquet")
+    assert figures(f"a.parquet {USUAL}") == (6, 1, AUC)
+    found = fastroc.evaluate_files("a.parquet", label="y", score="s", by="t", n_resamples=0)
+    assert list(found.comparisons) == ["1"]
+
+
+def test_uuids_match_their_text_and_other_bytes_are_refused():
+    ids = [UUID(int=2**127 + n) for n in range(6)]
+    FRAME.assign(id=ids)[::-1].to_csv("l.csv")
+    raw = pyarrow.array([each.bytes for each in ids], pyarrow.binary(16))
+    columns = {"id": raw.cast(pyarrow.uuid()), "raw": raw, "s": FRAME.s}
+    pyarrow.parquet.write_table(pyarrow.table(columns), "a.parquet")
+    join = f"a.parquet {USUAL} --labels l.csv --labels-id id"
+    assert figures(f"{join} --id id") == (6, 0, AUC)
+    assert "column 'raw' holds bytes that are not UTF-8" in error(f"{join} --id raw")
 
 
 def test_several_files_are_one_table_whatever_their_format_and_order_of_columns():

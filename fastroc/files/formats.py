@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
+from uuid import UUID
 
 import pyarrow
+from pyarrow import types
 
 from fastroc.extras import require
 from fastroc.files.errors import FileError
@@ -38,17 +40,35 @@ class ParquetSheet(Sheet):
     def batches(self, columns: Sequence[int], groups: range | None = None) -> Iterator[list[Cells]]:
         groups = range(len(self.group_sizes)) if groups is None else groups
         names = [self.schema.names[at] for at in columns]
-        for at in columns:
-            if pyarrow.types.is_nested(kind := self.schema.types[at]):
-                raise FileError(
-                    f"{self.name}: column {self.columns[at]!r} holds {kind}, not values."
-                )
         with self._opened([name for name in names if name in self._coded]) as parquet:
             batches = (
-                [batch.column(name) for name in names]
+                [self._plain(batch.column(name), name) for name in names]
                 for batch in parquet.iter_batches(self.batch_rows, groups, list(set(names)), False)
             )
             yield from self._numbered(batches, columns, sum(self.group_sizes[: groups.start]))
+
+    def _plain(self, values: pyarrow.Array, name: str) -> pyarrow.Array:
+        """In a type that Arrow's functions all take."""
+        kind, holds = values.type, f"{self.name}: column {name.strip()!r} holds"
+        if types.is_nested(kind):
+            raise FileError(f"{holds} {kind}, not values.")
+        if isinstance(kind, pyarrow.BaseExtensionType):
+            if kind.extension_name == "arrow.uuid":
+                return _uuids_as_text(values.storage)
+            return self._plain(values.storage, name)
+        if types.is_dictionary(kind):
+            distinct = self._plain(values.dictionary, name)
+            return pyarrow.DictionaryArray.from_arrays(values.indices, distinct, safe=False)
+        if types.is_float16(kind):
+            return values.cast(pyarrow.float64())
+        if types.is_decimal(kind) and kind.bit_width < 128:
+            return values.cast(pyarrow.decimal128(kind.precision, kind.scale))
+        if types.is_binary(kind) or types.is_large_binary(kind) or types.is_fixed_size_binary(kind):
+            try:
+                return values.cast(pyarrow.large_string())
+            except pyarrow.ArrowInvalid:
+                raise FileError(f"{holds} bytes that are not UTF-8. Save it as text.") from None
+        return values
 
     @contextmanager
     def _opened(self, as_codes: Sequence[str] = ()) -> Iterator["pyarrow.parquet.ParquetFile"]:
@@ -69,6 +89,12 @@ class ParquetSheet(Sheet):
                 yield parquet
         except (pyarrow.ArrowException, OSError) as error:
             raise FileError(f"{self.name} is not a whole Parquet file: {error}") from error
+
+
+def _uuids_as_text(raw: pyarrow.Array) -> pyarrow.Array:
+    coded = raw.dictionary_encode()
+    text = [str(UUID(bytes=each)) for each in coded.dictionary.to_pylist()]
+    return pyarrow.array(text, pyarrow.large_string()).take(coded.indices)
 
 
 def _text_of_few_values(group: Any) -> set[str]:

@@ -5,12 +5,15 @@ import socket
 
 import numpy as np
 import pandas
+import pyarrow
 import pytest
 from typer.testing import CliRunner
 
 import fastroc
 from fastroc.cli.app import app
 from fastroc.files import labels, pieces, source
+from fastroc.files.formats import ParquetSheet
+from fastroc.files.opening import files_at
 
 RNG = np.random.default_rng(0)
 ACTIVE = RNG.random(6000) < 0.05
@@ -198,3 +201,23 @@ def test_names_are_tidied_however_parquet_stores_them(stored, streamed, run_out_
     if streamed:
         run_out_of_memory()
     assert fastroc.evaluate_files("b.parquet", by="target", **COLUMNS).to_dict() == expected
+
+
+@pytest.mark.parametrize("encoding", ["DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"])
+def test_text_in_the_delta_encodings_of_parquet(encoding, run_out_of_memory):
+    expected = fastroc.evaluate_files("a.csv", by="target", **COLUMNS).to_dict()
+    FRAME.to_parquet("b.parquet", use_dictionary=False, column_encoding={"target": encoding})
+    assert fastroc.evaluate_files("b.parquet", by="target", **COLUMNS).to_dict() == expected
+    run_out_of_memory()
+    assert fastroc.evaluate_files("b.parquet", by="target", **COLUMNS).to_dict() == expected
+
+
+@pytest.mark.parametrize("use_dictionary", [False, True])
+def test_only_a_column_of_few_texts_throughout_is_read_as_codes(use_dictionary):
+    late = FRAME.t.astype(str).where(FRAME.index >= 700)
+    frame = pandas.DataFrame({"nested": [{"a": 1, "b": 2}] * 6000, "late": late, "y": FRAME.y})
+    frame.to_parquet("b.parquet", row_group_size=700, use_dictionary=use_dictionary)
+    with files_at(["b.parquet"]) as (file,):
+        batch = next(ParquetSheet(file).batches([1, 2]))
+    coded = [pyarrow.types.is_dictionary(cells.values.type) for cells in batch]
+    assert coded == [False, use_dictionary]

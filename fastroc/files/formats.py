@@ -14,6 +14,12 @@ from fastroc.files.header import MOST_TITLES, find_header
 from fastroc.files.sheet import Cells, File, Record, RecordSheet, Sheet, is_blank
 from fastroc.inputs.errors import listing
 
+_CODED = {"PLAIN_DICTIONARY", "RLE_DICTIONARY"}
+_DELTAS = {
+    "DELTA_BYTE_ARRAY",
+    "DELTA_LENGTH_BYTE_ARRAY",
+}  # A full dictionary may give way to these.
+
 
 class _Footer:
     """Parsed once for all the pieces of a file. A worker reads it sooner than it could be sent."""
@@ -32,7 +38,10 @@ class ParquetSheet(Sheet):
             self.schema, footer = parquet.schema_arrow, parquet.metadata
         self.columns = [name.strip() for name in self.schema.names]
         self.group_sizes = [footer.row_group(n).num_rows for n in range(footer.num_row_groups)]
-        self._coded = _text_of_few_values(footer.row_group(0)) if self.group_sizes else set()
+        leaves = map(footer.schema.column, range(footer.num_columns))
+        self._text_leaves = {
+            leaf.path: at for at, leaf in enumerate(leaves) if leaf.physical_type == "BYTE_ARRAY"
+        }
 
     def estimated_rows(self) -> int:
         return sum(self.group_sizes)
@@ -40,12 +49,29 @@ class ParquetSheet(Sheet):
     def batches(self, columns: Sequence[int], groups: range | None = None) -> Iterator[list[Cells]]:
         groups = range(len(self.group_sizes)) if groups is None else groups
         names = [self.schema.names[at] for at in columns]
-        with self._opened([name for name in names if name in self._coded]) as parquet:
+        with self._opened([name for name in names if self._is_coded(name, groups)]) as parquet:
             batches = (
                 [self._plain(batch.column(name), name) for name in names]
                 for batch in parquet.iter_batches(self.batch_rows, groups, list(set(names)), False)
             )
             yield from self._numbered(batches, columns, sum(self.group_sizes[: groups.start]))
+
+    def _is_coded(self, name: str, groups: range) -> bool:
+        """Whether a column is stored as codes for so few texts that it is quicker left as codes.
+
+        Asked for the codes of other text, Arrow fails on delta encodings, and otherwise gives each
+        batch a dictionary of all the batches so far.
+        """
+        if name not in self._text_leaves:
+            return False
+        with self._opened() as parquet:
+            stored = [parquet.metadata.row_group(n).column(self._text_leaves[name]) for n in groups]
+        n_bytes = sum(each.total_uncompressed_size for each in stored)
+        return n_bytes < 4 * sum(each.num_values for each in stored) and all(
+            _CODED.intersection(each.encodings) and _DELTAS.isdisjoint(each.encodings)
+            for each in stored
+            if each.num_values
+        )
 
     def _plain(self, values: pyarrow.Array, name: str) -> pyarrow.Array:
         """In a type that Arrow's functions all take."""
@@ -95,16 +121,6 @@ def _uuids_as_text(raw: pyarrow.Array) -> pyarrow.Array:
     coded = raw.dictionary_encode()
     text = [str(UUID(bytes=each)) for each in coded.dictionary.to_pylist()]
     return pyarrow.array(text, pyarrow.large_string()).take(coded.indices)
-
-
-def _text_of_few_values(group: Any) -> set[str]:
-    """Columns that take so few bytes a row in the file that they are quicker left as codes."""
-    return {
-        column.path_in_schema
-        for column in map(group.column, range(group.num_columns))
-        if column.physical_type == "BYTE_ARRAY"
-        and column.total_uncompressed_size < 4 * group.num_rows
-    }
 
 
 class Worksheet(RecordSheet):

@@ -5,7 +5,7 @@ import socket
 
 import numpy as np
 import pandas
-import pyarrow
+import pyarrow.parquet
 import pytest
 from typer.testing import CliRunner
 
@@ -221,3 +221,16 @@ def test_only_a_column_of_few_texts_throughout_is_read_as_codes(use_dictionary):
         batch = next(ParquetSheet(file).batches([1, 2]))
     coded = [pyarrow.types.is_dictionary(cells.values.type) for cells in batch]
     assert coded == [False, use_dictionary]
+
+
+def test_batches_of_codes_are_whole_across_row_groups():
+    names = [f"target {row // 50}" for row in range(15_000)]
+    kind = pyarrow.dictionary(pyarrow.int8(), pyarrow.string())  # Too narrow for them all.
+    groups = [pyarrow.array(names[at : at + 1000], kind) for at in range(0, len(names), 1000)]
+    table = pyarrow.table({"t": pyarrow.chunked_array(groups)})
+    pyarrow.parquet.write_table(table, "b.parquet", row_group_size=1000)
+    with files_at(["b.parquet"]) as (file,):
+        sheet = ParquetSheet(file)
+        sheet.batch_rows = 9500
+        found = [(cells.start, cells.values.to_pylist()) for (cells,) in sheet.batches([0])]
+    assert found == [(0, names[:9500]), (9500, names[9500:])]

@@ -1,6 +1,6 @@
 """Parquet files, Excel workbooks and the tags of SD files, as sheets."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 from uuid import UUID
@@ -54,7 +54,8 @@ class ParquetSheet(Sheet):
                 [self._plain(batch.column(name), name) for name in names]
                 for batch in parquet.iter_batches(self.batch_rows, groups, list(set(names)), False)
             )
-            yield from self._numbered(batches, columns, sum(self.group_sizes[: groups.start]))
+            start = sum(self.group_sizes[: groups.start])
+            yield from self._numbered(_rejoined(batches, self.batch_rows), columns, start)
 
     def _is_coded(self, name: str, groups: range) -> bool:
         """Whether a column is stored as codes for so few texts that it is quicker left as codes.
@@ -83,8 +84,9 @@ class ParquetSheet(Sheet):
                 return _uuids_as_text(values.storage)
             return self._plain(values.storage, name)
         if types.is_dictionary(kind):
+            codes = values.indices.cast(pyarrow.int32())  # With room for other row groups' texts.
             distinct = self._plain(values.dictionary, name)
-            return pyarrow.DictionaryArray.from_arrays(values.indices, distinct, safe=False)
+            return pyarrow.DictionaryArray.from_arrays(codes, distinct, safe=False)
         if types.is_float16(kind):
             return values.cast(pyarrow.float64())
         if types.is_decimal(kind) and kind.bit_width < 128:
@@ -115,6 +117,24 @@ class ParquetSheet(Sheet):
                 yield parquet
         except (pyarrow.ArrowException, OSError) as error:
             raise FileError(f"{self.name} is not a whole Parquet file: {error}") from error
+
+
+def _rejoined(batches: Iterable[list[pyarrow.Array]], n_rows: int) -> Iterator[list[pyarrow.Array]]:
+    """Arrow ends a batch of codes with its row group, and each batch costs a step a target."""
+    held: list[list[pyarrow.Array]] = []
+
+    def joined() -> list[pyarrow.Array]:
+        columns = zip(*held, strict=True)
+        whole = held[0] if len(held) == 1 else list(map(pyarrow.concat_arrays, columns))
+        held.clear()
+        return whole
+
+    for batch in batches:
+        held.append(batch)
+        if sum(len(each[0]) for each in held) >= n_rows:
+            yield joined()
+    if held:
+        yield joined()
 
 
 def _uuids_as_text(raw: pyarrow.Array) -> pyarrow.Array:

@@ -2,6 +2,7 @@
 
 import json
 import socket
+from contextlib import nullcontext
 
 import numpy as np
 import pandas
@@ -90,18 +91,22 @@ def test_passes_give_the_same_numbers(files, options, run_out_of_memory):
 
 
 @pytest.mark.parametrize("files", ["a.parquet", "part*"])
+@pytest.mark.parametrize("on_dask", [False, True])
 @pytest.mark.parametrize(("most_marked", "n_readings"), [(6000, 1), (100, 2)])
 def test_labels_are_read_once_if_few_are_not_negative(
-    files, most_marked, n_readings, run_out_of_memory, monkeypatch
+    files, on_dask, most_marked, n_readings, run_out_of_memory, monkeypatch
 ):
     whole = fastroc.evaluate_files(files, **COLUMNS).to_dict()
     read, lengths = labels.Classes.read, []
     monkeypatch.setattr(
         labels.Classes, "read", lambda *call: lengths.append(len(call[1].values)) or read(*call)
     )
-    monkeypatch.setattr(pieces, "MOST_MARKED", most_marked)
+    limit = (source, "_MOST_MARKED_SENT") if on_dask else (pieces, "MOST_MARKED")
+    monkeypatch.setattr(*limit, most_marked)
+    monkeypatch.setattr("fastroc.files.evaluation.connected", nullcontext)  # Dask's own threads.
     run_out_of_memory()
-    assert fastroc.evaluate_files(files, **COLUMNS).to_dict() == whole
+    found = fastroc.evaluate_files(files, scheduler="threads" if on_dask else None, **COLUMNS)
+    assert found.to_dict() == whole
     assert sum(lengths) == n_readings * len(FRAME)
 
 

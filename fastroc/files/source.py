@@ -22,6 +22,7 @@ CHUNK_ROWS = 1 << 20
 _MOST_CHUNK_ROWS = 1 << 25
 _MOST_THREADS = 8  # Each holds a chunk.
 _LEAST_STREAMED_ROWS = 1 << 24  # Fewer are read once, into a few hundred megabytes.
+_MOST_MARKED_SENT = 1 << 19  # They travel in the task graph, and Dask warns of one past 10 MB.
 _SECONDS_TO_CONNECT = 10
 
 
@@ -90,7 +91,8 @@ class FileSource:
         self.positive = plan.positive_name(first_pass.classes)
         account.n_rows = [first_pass.n_rows[index] for index in range(len(plan.scored))]
         account.n_without_target = first_pass.n_without_target
-        self._marked = first_pass.marked_by_file()
+        if not self._on_cluster or first_pass.n_marked <= _MOST_MARKED_SENT:
+            self._marked = first_pass.marked_by_file()
         # In later passes each chunk costs a step for every positive, however short it is.
         ample = self._affordable(4 if first_pass.n_positive > CHUNK_ROWS // 32 else 2)
         self._chunk_rows = min(max(ample, 2 * first_pass.n_positive), _MOST_CHUNK_ROWS)

@@ -13,8 +13,8 @@ from typer.testing import CliRunner
 import fastroc
 from fastroc.cli.app import app
 from fastroc.files import labels, pieces, source
-from fastroc.files.formats import ParquetSheet
 from fastroc.files.opening import files_at
+from fastroc.files.parquet import ParquetSheet
 
 RNG = np.random.default_rng(0)
 ACTIVE = RNG.random(6000) < 0.05

@@ -13,7 +13,8 @@ from typing import BinaryIO
 
 from fastroc.files.delimited import DelimitedSheet, IdList
 from fastroc.files.errors import FileError
-from fastroc.files.formats import ParquetSheet, SdfSheet, Worksheet
+from fastroc.files.formats import SdfSheet, Worksheet
+from fastroc.files.parquet import ParquetSheet
 from fastroc.files.request import PathLike, Request
 from fastroc.files.sheet import File, Sheet, Stamp
 from fastroc.files.text import Text

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from fastroc.files.formats import ParquetSheet
 from fastroc.files.labels import POSITIVE, UNLABELLED, Classes, as_truth
 from fastroc.files.marked import MOST_MARKED, Marked
+from fastroc.files.parquet import ParquetSheet
 from fastroc.files.plan import Plan
 from fastroc.files.request import Request
 from fastroc.files.rows import MISSING_SCORE, Parsed, Part, is_missing

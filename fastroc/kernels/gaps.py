@@ -17,6 +17,7 @@ from fastroc.kernels.runtime.lanes import (
     mask_bits,
     ordinal,
     popcount,
+    prefetch,
     signed,
     store,
     trailing_zeros,
@@ -24,7 +25,7 @@ from fastroc.kernels.runtime.lanes import (
     where,
 )
 
-BATCH = 256  # Short enough for the hardware to fetch the next batch meanwhile.
+BATCH = 256  # Short enough to fetch the batch after next meanwhile.
 N_PADS = 2
 _WIDTH = 16
 
@@ -67,6 +68,8 @@ def bucket_at(offset: Any, buckets: Buckets) -> Any:
 def _read_batch(
     batch: Array, flip: int, first: int, last: int, keys: Array, offsets: Array
 ) -> bool:
+    for row in range(2 * BATCH, 3 * BATCH, 64 // batch.itemsize):
+        prefetch(batch, row)
     finite = True
     for row in range(len(batch)):
         finite &= is_finite(batch[row])

@@ -10,7 +10,7 @@ SECTION = Section(
     title="Every function on every form of input",
     description=(
         "Each cell is scikit-learn's time over fastroc's, on the same containers in one process; "
-        f"a scikit-learn call of over {timing.CELL_TIMED_ONCE_ABOVE:g} s is timed once. "
+        f"on many rows, a call of over {timing.CELL_TIMED_ONCE_ABOVE:g} s is timed once. "
         f"Multiclass, multilabel and sparse (CSR multilabel) targets have {COLUMNS} classes and "
         "macro averages; the other forms have two classes. Strings are a NumPy array, and "
         "categorical is a pandas column of strings. `metric_at_thresholds` runs its own library's "

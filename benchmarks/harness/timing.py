@@ -63,10 +63,12 @@ def time_column(cases: Sequence[Case], directory: Path) -> list[tuple[Reading, R
     """Time fastroc and its one peer in each cell, briefly and in this process."""
     count = min(math.ceil(ROTATED_ROWS / cases[0].rows), CELL_INPUTS)
     inputs = _inputs(cases[0].inputs, cases[0].rows, count, directory)
+    # On few rows a slow first call is an import, not the work.
+    once_above = CELL_TIMED_ONCE_ABOVE if cases[0].rows >= ROTATED_ROWS else math.inf
     return [
         (
             _time_briefly(case.ours, inputs, math.inf),
-            _time_briefly(case.peers[0], inputs, CELL_TIMED_ONCE_ABOVE),
+            _time_briefly(case.peers[0], inputs, once_above),
         )
         for case in cases
     ]

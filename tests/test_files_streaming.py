@@ -239,3 +239,17 @@ def test_batches_of_codes_are_whole_across_row_groups():
         sheet.batch_rows = 9500
         found = [(cells.start, cells.values.to_pylist()) for (cells,) in sheet.batches([0])]
     assert found == [(0, names[:9500]), (9500, names[9500:])]
+
+
+@pytest.mark.parametrize("streamed", [False, True])
+def test_float32_scores_are_widened_beside_a_file_of_float64(streamed, run_out_of_memory):
+    narrow = pandas.DataFrame({"y": [1, 0] * 3000, "s": np.float32([0.7, 0.25] * 3000)})
+    narrow.to_parquet("narrow.parquet")
+    pandas.DataFrame({"y": [1, 0], "s": [np.nan, np.nan]}).to_parquet("wide.parquet")
+    if streamed:
+        run_out_of_memory()
+
+    def recall(*files):
+        return fastroc.evaluate_files(files, threshold=0.7, **COLUMNS)["recall"].value
+
+    assert (recall("narrow.parquet"), recall("narrow.parquet", "wide.parquet")) == (1, 0)

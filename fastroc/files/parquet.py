@@ -42,6 +42,9 @@ class ParquetSheet(Sheet):
     def estimated_rows(self) -> int:
         return sum(self.group_sizes)
 
+    def is_float32(self, column: int) -> bool:
+        return bool(types.is_float32(self.schema.field(column).type))
+
     def batches(self, columns: Sequence[int], groups: range | None = None) -> Iterator[list[Cells]]:
         groups = range(len(self.group_sizes)) if groups is None else groups
         names = [self.schema.names[at] for at in columns]

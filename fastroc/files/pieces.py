@@ -3,7 +3,7 @@
 import copy
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -121,7 +121,7 @@ def cut_into_pieces(
         sheet, known = copy.copy(whole.sheet), marked.get(index)
         sheet.batch_rows, sheet.n_jobs = chunk_rows, n_threads_each
         wanted = [role for role in whole.columns if known is None or role != "label"]
-        part = Part(sheet, {role: whole.columns[role] for role in wanted})
+        part = replace(whole, sheet=sheet, columns={role: whole.columns[role] for role in wanted})
         if not isinstance(sheet, ParquetSheet):
             pieces.append(Piece(plan.request, index, part, None, known))
             continue

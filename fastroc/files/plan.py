@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fastroc.files.errors import FileError
@@ -93,6 +93,9 @@ def _plan(scored: list[File], labelled: list[File], request: Request) -> Plan:
     for part in parts:
         if any(part.columns.get("label") == at for r, at in part.columns.items() if r != "label"):
             raise FileError(f"--label names {request.label!r}, which is in use for something else.")
+    # Settled here, or a threshold's rounding would turn on which files have rows that are used.
+    wide = {r for part in parts for r, at in part.columns.items() if not part.sheet.is_float32(at)}
+    parts = [replace(part, widened=frozenset(wide)) for part in parts]
     label_sheets = [open_sheet(f, list(second.values()), request, of_labels=True) for f in labelled]
     return Plan(request, parts, [Part.of(sheet, second) for sheet in label_sheets], models)
 

@@ -42,6 +42,7 @@ class Part:
 
     sheet: Sheet
     columns: dict[Role, int]
+    widened: frozenset[Role] = frozenset()  # Read as float64, since another file has them so.
 
     @classmethod
     def of(cls, sheet: Sheet, names: dict[Role, str]) -> "Part":
@@ -69,7 +70,7 @@ class Part:
             numbers = readers[role].read(cells)
             if role != "weight" and (integers := long_integers(cells, numbers)) is not None:
                 return np.ma.masked_array(integers, np.isnan(numbers))
-            return numbers
+            return numbers.astype(float, copy=False) if role in self.widened else numbers
 
         for batch in batches:
             by_role = dict(zip(self.columns, batch, strict=True))

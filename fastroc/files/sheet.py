@@ -76,6 +76,9 @@ class Sheet(ABC):
         """Without reading them. 0 for formats that are loaded whole when opened."""
         return 0
 
+    def is_float32(self, column: int) -> bool:
+        return False
+
     def cell_error(self, row: int, column: int, complaint: str) -> FileError:
         place, text = self.locate(row, column)
         return FileError(

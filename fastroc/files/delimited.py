@@ -60,7 +60,7 @@ class DelimitedSheet(RecordSheet):
         self._line_end = {"\r\n": r"\r\n", "\r": r"\r"}.get(last[len(last.rstrip("\r\n")) :], r"\n")
 
     def estimated_rows(self) -> int:
-        return self._text.estimated_lines()
+        return self._text.estimated_lines
 
     def batches(self, columns: Sequence[int], start: int = 0) -> Iterator[list[Cells]]:
         """DuckDB reads as far as the file is regular; `records` then reads on, or says why not."""

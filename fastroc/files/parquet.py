@@ -48,7 +48,7 @@ class ParquetSheet(Sheet):
     def batches(self, columns: Sequence[int], groups: range | None = None) -> Iterator[list[Cells]]:
         groups = range(len(self.group_sizes)) if groups is None else groups
         names = [self.schema.names[at] for at in columns]
-        with self._opened([name for name in names if self._is_coded(name, groups)]) as parquet:
+        with self._opened(self._coded(names, groups)) as parquet:
             batches = (
                 [self._plain(batch.column(name), name) for name in names]
                 for batch in parquet.iter_batches(self.batch_rows, groups, list(set(names)), False)
@@ -56,22 +56,14 @@ class ParquetSheet(Sheet):
             start = sum(self.group_sizes[: groups.start])
             yield from self._numbered(_rejoined(batches, self.batch_rows), columns, start)
 
-    def _is_coded(self, name: str, groups: range) -> bool:
-        """Whether a column is stored as codes for so few texts that it is quicker left as codes.
-
-        Asked for the codes of other text, Arrow fails on delta encodings, and otherwise gives each
-        batch a dictionary of all the batches so far.
-        """
-        if name not in self._text_leaves:
-            return False
+    def _coded(self, names: list[str], groups: range) -> list[str]:
+        """The columns of text that are quicker left as codes."""
+        leaves = {name: self._text_leaves[name] for name in names if name in self._text_leaves}
+        if not leaves:
+            return []
         with self._opened() as parquet:
-            stored = [parquet.metadata.row_group(n).column(self._text_leaves[name]) for n in groups]
-        n_bytes = sum(each.total_uncompressed_size for each in stored)
-        return n_bytes < 4 * sum(each.num_values for each in stored) and all(
-            _CODED.intersection(each.encodings) and _DELTAS.isdisjoint(each.encodings)
-            for each in stored
-            if each.num_values
-        )
+            stored = [parquet.metadata.row_group(n) for n in groups]
+        return [name for name, at in leaves.items() if _few_codes([g.column(at) for g in stored])]
 
     def _plain(self, values: pyarrow.Array, name: str) -> pyarrow.Array:
         """In a type that Arrow's functions all take."""
@@ -117,6 +109,20 @@ class ParquetSheet(Sheet):
                 yield parquet
         except (pyarrow.ArrowException, OSError) as error:
             raise FileError(f"{self.name} is not a whole Parquet file: {error}") from error
+
+
+def _few_codes(stored: list[Any]) -> bool:
+    """Whether a column's chunks hold codes for few texts.
+
+    Asked for the codes of other text, Arrow fails on delta encodings, and otherwise gives each
+    batch a dictionary of all the batches so far.
+    """
+    n_bytes = sum(each.total_uncompressed_size for each in stored)
+    return n_bytes < 4 * sum(each.num_values for each in stored) and all(
+        _CODED.intersection(each.encodings) and _DELTAS.isdisjoint(each.encodings)
+        for each in stored
+        if each.num_values
+    )
 
 
 def _rejoined(batches: Iterable[list[pyarrow.Array]], n_rows: int) -> Iterator[list[pyarrow.Array]]:

@@ -74,17 +74,18 @@ class Piece:
         self,
         work: Callable[[Chunk], Any],
         combine: Callable[[Any, Any], Any],
+        first_pass: bool,
         advance: Callable[[int], None] | None = None,
     ) -> Folded:
         folded = Folded(Classes(self.request.positive))
         for parsed in self.part.parse(self._cells(), self.request, folded.classes):
             rows = parsed.rows
             folded.n_rows[self.index] += len(rows)
-            if self.marked is None:
+            if first_pass:
                 marked = Marked.among(parsed.batch["label"], rows.start)
                 folded.n_positive += int(np.count_nonzero(marked.marks == POSITIVE))
                 folded.keep(len(marked.rows), [(self.index, marked)])
-            else:
+            elif self.marked is not None:
                 parsed.batch["label"] = self.marked.of_every_row(rows.start, rows.stop)
             if len((columns := self._checked(parsed, folded))[0]):
                 folded.result = combined(combine, folded.result, work(Chunk(columns)))

@@ -78,10 +78,12 @@ class FileSource:
     def fold(
         self, step: str, work: Callable[[Chunk], Part], combine: Callable[[Part, Part], Part]
     ) -> Part | None:
+        first_pass = not self.positive
+        fold_piece = partial(Piece.fold, work=work, combine=combine, first_pass=first_pass)
         with self._plan.unchanged():
-            folded = self._fold(step, partial(Piece.fold, work=work, combine=combine), combine)
+            folded = self._fold(step, fold_piece, combine)
         folded = folded or Folded(Classes(None))
-        if not self.positive:
+        if first_pass:
             self._learn(folded)
         return folded.result
 

@@ -6,7 +6,7 @@ import io
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 
 from fastroc.files.errors import FileError
@@ -40,6 +40,7 @@ class Text:
                     )
                 yield line.removeprefix("\ufeff") if number == 1 else line
 
+    @cached_property
     def estimated_lines(self) -> int:
         with self._opened() as (text, raw):
             n_lines = sum(1 for _ in islice(text, _SAMPLE_LINES))

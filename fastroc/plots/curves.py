@@ -140,7 +140,7 @@ def _band(model: Evaluation, kind: _Kind, band: BandKind) -> Band:
     if (kind.curve, simultaneous) not in known:
         curves = thinned(model)
         # Drawing many rows again is the main cost, so one draw then serves all three curves.
-        costly = curves.model.classes is not None and model.n > _MANY_ROWS
+        costly = not curves.model.draws_own_rows and model.n > _MANY_ROWS
         for each in (_ROC, _PR, _ENRICHMENT) if costly else (kind,):
             known[each.curve, simultaneous] = each.curve(curves).band(simultaneous=simultaneous)
     return known[kind.curve, simultaneous]

@@ -128,7 +128,8 @@ def _forest_panel(section: str, found: Forest, in_overview: bool) -> Panel:
 
 
 def _by_target(result: Targets) -> list[Panel]:
-    defined = [target for target in result if target not in result.undefined]
+    undefined = set(result.undefined)
+    defined = [target for target in result if target not in undefined]
     return [
         Panel("ROC curve by target", str(target), partial(roc, result.comparisons[target]))
         for target in (defined if len(defined) <= _MOST_TARGETS else [])

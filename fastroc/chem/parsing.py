@@ -91,8 +91,6 @@ def _complaint(parser: Callable[[str, bool], Any], text: str) -> str:
     """RDKit says why only in its log, so the few failures are parsed again with that captured."""
     from rdkit import rdBase
 
-    if not hasattr(rdBase, "CaptureErrorLog"):  # It came with RDKit 2026.03.
-        return _NO_REASON
     rdBase.EnableLog("rdApp.error")
     try:
         with rdBase.CaptureErrorLog() as log:

@@ -63,6 +63,10 @@ def is_given(text: pyarrow.Array) -> Array:
     return as_array(compute.binary_length(text)) > 0
 
 
+def matches(text: pyarrow.Array, pattern: str, if_null: bool = False) -> Array:
+    return as_array(compute.match_substring_regex(text, pattern).fill_null(if_null))
+
+
 def _as_it_looks(text: str) -> str:
     """Programs differ in how they write accents and spaces, and ids must match across them."""
     return unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ")

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from pyarrow import compute, types
 
-from fastroc.files.cells import MISSING_WORDS, as_array, as_names, as_text
+from fastroc.files.cells import MISSING_WORDS, as_array, as_names, as_text, matches
 from fastroc.files.errors import FileError
 from fastroc.files.numeric import NumberReader
 from fastroc.files.sheet import Cells, Place, folded
@@ -147,17 +147,13 @@ class Cut(NamedTuple):
         if types.is_floating(cells.values.type) or types.is_integer(cells.values.type):
             return self._marks(reader.read(cells))
         text = as_text(cells.values)
-
-        def matches(pattern: str) -> Array:
-            return as_array(compute.match_substring_regex(text, pattern))
-
-        if not (bounded := matches(_BOUND)).any():
+        if not (bounded := matches(text, _BOUND)).any():
             return self._marks(reader.read(cells))
         bare = compute.replace_substring_regex(text, _BOUND, "")
         nearest = reader.read(cells._replace(values=bare))
-        farthest = np.where(matches("^[<≤]"), -np.inf, np.inf)
+        farthest = np.where(matches(text, "^[<≤]"), -np.inf, np.inf)
         marks = self._marks(
-            np.where(matches("^[<>][^=]"), np.nextafter(nearest, farthest), nearest)
+            np.where(matches(text, "^[<>][^=]"), np.nextafter(nearest, farthest), nearest)
         )
         cells.refuse(
             bounded & (marks != self._marks(farthest)),

@@ -5,7 +5,7 @@ import pyarrow
 from pyarrow import compute
 
 from fastroc.files.account import N_EXAMPLES, Ids
-from fastroc.files.cells import MISSING_WORDS, as_array, encoded, is_given
+from fastroc.files.cells import MISSING_WORDS, as_array, encoded, is_given, matches
 from fastroc.files.delimited import IdList
 from fastroc.files.errors import FileError
 from fastroc.files.labels import NEGATIVE, POSITIVE, UNLABELLED
@@ -65,7 +65,7 @@ class Matching:
     def _refuse_a_header(self) -> None:
         """In a bare list, a header would pass for an active whose docking failed."""
         first, ids = self._n_scored, self._stack.columns["id"]
-        numbered = as_array(compute.match_substring_regex(ids[first:], r"\d"))
+        numbered = matches(ids[first:], r"\d")
         if not self._n_poses[self._of_row[first]] and not numbered[0] and numbered[1:].all():
             raise self._stack.cell(first, "id").error(
                 "which has no score and looks like a header. If it is one, name it with "

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow
 from pyarrow import compute, types
 
-from fastroc.files.cells import NO_NUMBER_WORDS, as_array, as_text
+from fastroc.files.cells import NO_NUMBER_WORDS, as_array, as_text, matches
 from fastroc.files.sheet import Cells, Place
 from fastroc.kernels.keys import all_finite
 from fastroc.kernels.runtime import Array
@@ -86,9 +86,9 @@ class NumberReader:
         if not (self._decimal_comma or cells.sheet.commas_are_decimal):
             self._point_is_certain = True
         elif not self._point_is_certain:
-            self._has_integers |= bool(_matches(text, r"^[1-9]\d{0,2}$").any())
+            self._has_integers |= bool(matches(text, r"^[1-9]\d{0,2}$").any())
             if self._point:
-                certain = _matches(text, r"\.") & ~_matches(text, _POINT_THOUSANDS)
+                certain = matches(text, r"\.") & ~matches(text, _POINT_THOUSANDS)
                 self._point_is_certain = bool(certain.any())
 
     def _parse_untidy(self, text: pyarrow.Array, cells: Cells) -> pyarrow.Array:
@@ -97,10 +97,10 @@ class NumberReader:
         text = compute.replace_substring(text, "\N{MINUS SIGN}", "-")
         for word, number in (("true", "1"), ("false", "0")):
             text = compute.if_else(compute.equal(text, word), number, text)
-        cells.refuse(~_matches(text, _NUMBER, True), _NO_NUMBER)
+        cells.refuse(~matches(text, _NUMBER, True), _NO_NUMBER)
         self._comma = self._comma or _first_with(",", text, cells)
         if self._comma and not self._comma_is_certain:
-            certain = _matches(text, ",") & ~_matches(text, _THOUSANDS)
+            certain = matches(text, ",") & ~matches(text, _THOUSANDS)
             self._comma_is_certain = bool(certain.any())
         return compute.replace_substring(text, ",", ".").cast(pyarrow.float64())
 
@@ -112,7 +112,7 @@ def long_integers(cells: Cells, numbers: Array) -> Array | None:
     if not max(np.fmax.reduce(numbers), -np.fmin.reduce(numbers)) >= EXACT_INTEGERS:
         return None
     text = as_text(cells.values)
-    rows = np.flatnonzero(_matches(text, r"^[+-]?\d+$") & (np.abs(numbers) >= EXACT_INTEGERS))
+    rows = np.flatnonzero(matches(text, r"^[+-]?\d+$") & (np.abs(numbers) >= EXACT_INTEGERS))
     exact = [int(cell) for cell in text.take(rows).to_pylist()]
     rounded = [row for row, n in zip(rows, exact, strict=True) if n != int(numbers[row])]
     if not rounded:
@@ -128,10 +128,6 @@ def long_integers(cells: Cells, numbers: Array) -> Array | None:
 
 def are_integers(numbers: Array) -> bool:
     return bool(np.all((numbers % 1 == 0) & (np.abs(numbers) < 2.0**63)))
-
-
-def _matches(text: pyarrow.Array, pattern: str, if_null: bool = False) -> Array:
-    return as_array(compute.match_substring_regex(text, pattern).fill_null(if_null))
 
 
 def _first_with(mark: str, text: pyarrow.Array, cells: Cells) -> Place | None:

@@ -85,14 +85,14 @@ def notes(found: "Iterable[tuple[str, Estimate | Difference]]", options: "Resamp
             subjects[estimate.note][name] = None
 
     return [
-        f"Note: {note}" if len(names) == len(everything) else f"Note on {_some_of(names)}: {note}"
+        f"Note: {note}" if len(names) == len(everything) else f"Note on {some_of(names)}: {note}"
         for note, names in subjects.items()
     ]
 
 
-def _some_of(names: Collection[str]) -> str:
-    rest = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(itertools.islice(names, _MOST_NAMED)) + rest
+def some_of(names: Collection[str], most: int = _MOST_NAMED) -> str:
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(itertools.islice(names, most)) + rest
 
 
 def interval_heading(options: "Resampling") -> str:

@@ -11,7 +11,7 @@ from typing import Any
 
 from fastroc.inference import delong
 from fastroc.inference.bootstrap import Bootstrap
-from fastroc.inference.judging import Entrant, Judged, judged
+from fastroc.inference.judging import Entrant, Judged, judged, resampling_of
 from fastroc.inference.model import model_of_table, positives_called
 from fastroc.inference.options import Options
 from fastroc.inputs.arrays import ArrayLike
@@ -67,8 +67,7 @@ def judge_source(
 
 def _judge(entrant: Entrant, tabulated: Tabulated, options: Options) -> Judged:
     cases, table, n_called, negatives = tabulated
-    smaller_class = min(cases.labels.n_positive, cases.labels.n - cases.labels.n_positive)
-    bootstrap = Bootstrap(options.resampling(smaller_class), options.n_jobs, options.progress)
+    bootstrap = Bootstrap(resampling_of(cases, None, options), options.n_jobs, options.progress)
     if table is None or not cases.has_both_classes:
         return judged(entrant, cases, None, None, bootstrap, options)
     tp = positives_called(table, cases.scores, entrant.threshold)

@@ -18,7 +18,7 @@ from fastroc.inputs.labels import (
     zero_one_labels,
 )
 from fastroc.inputs.options import check_choice, check_flag, check_label
-from fastroc.inputs.scores import Scores, as_scores, check_finite, missing_score, with_missing_last
+from fastroc.inputs.scores import Scores, as_scores, missing_score, with_missing_last
 from fastroc.inputs.weights import as_weights, check_not_negative
 from fastroc.kernels.runtime import Array
 
@@ -68,6 +68,12 @@ class Cases:
     @property
     def n_given(self) -> int:
         return self.labels.n + sum(self.omitted)
+
+    def last_place(self) -> Any:
+        """The value of the rows that had no score, which they alone hold; None without any."""
+        if not self.n_ranked_last:
+            return None
+        return self.scores.values.min() if self.scores.flip else self.scores.values.max()
 
     def of_rows(self, column: Array) -> Array:
         """The entries of one of the user's columns that belong to these rows."""
@@ -179,7 +185,7 @@ def select_rows(
     if truth.unlabelled is None and weightless is None and all(gaps is None for _, gaps in read):
         all_scores = [as_scores(*column) for column, _ in read]
         for scores in all_scores if look_now else []:
-            check_finite(scores.values, scores.name)
+            scores.check()
         return [Cases(labels, scores, weights, truth.pos_label) for scores in all_scores]
 
     nowhere = np.zeros(labels.n, bool)
@@ -235,5 +241,5 @@ def _kept_scores(column: Column, kept: Array, gaps: Array) -> Scores:
 
 def _finite_scores(column: Column, values: Array) -> Scores:
     scores = as_scores(*column._replace(values=values))
-    check_finite(scores.values, scores.name)
+    scores.check()
     return scores

@@ -90,7 +90,9 @@ def distinct_classes(values: Array, name: str, sample: Array | None = None) -> l
 
     A `sample` that has every one of the values spares a search for them.
     """
-    if sample is None and values.dtype.kind in "biuf":
+    if sample is None and values.dtype == bool:
+        sample = np.array([values.all(), values.any()])
+    elif sample is None and values.dtype.kind in "iuf":
         sample = np.array([values.min(), values.max()])
         if np.count_nonzero((values == sample[0]) | (values == sample[1])) < values.size:
             sample = np.unique(values)

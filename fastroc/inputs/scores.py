@@ -90,7 +90,12 @@ class Scores:
 
     def require(self, all_finite: bool) -> None:
         """Act on a kernel's report, so that finiteness costs no pass of its own."""
-        if not (all_finite or self.missing_are_infinite):
+        if not all_finite:
+            self.check()
+
+    def check(self) -> None:
+        """Refuse NaN and infinity now, where no kernel will read every score."""
+        if not self.missing_are_infinite:
             check_finite(self.values, self.name)
 
 

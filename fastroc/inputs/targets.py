@@ -36,11 +36,11 @@ def read_targets(
         raise ValueError(f"by names {len(targets):,} targets, and the limit is {MOST_TARGETS:,}.")
     stacked = select_rows(truth, methods, sample_weight, nan_policy)
     for cases in stacked:
-        cases.scores.require(bool(np.isfinite(cases.scores.values).all()))
+        cases.scores.check()
 
     kept = stacked[0].rows
     positive, weights = stacked[0].labels.mask(), stacked[0].weights
-    last_places = [_last_place(cases) for cases in stacked]
+    last_places = [cases.last_place() for cases in stacked]
     members = _members(stacked[0].of_rows(codes), len(targets))
     left_out = _left_out(truth, sample_weight, kept, codes, len(targets))
     found = {}
@@ -68,13 +68,6 @@ def _keys(targets: Array) -> list[Any]:
 def _members(codes: Array, n_targets: int) -> list[Array]:
     order = np.argsort(codes.astype(np.min_scalar_type(n_targets)), kind="stable")
     return np.split(order, np.cumsum(np.bincount(codes, minlength=n_targets))[:-1])
-
-
-def _last_place(cases: Cases) -> Any:
-    """The value of the rows that had no score, which they alone hold; None if there are none."""
-    if not cases.n_ranked_last:
-        return None
-    return cases.scores.values.min() if cases.scores.flip else cases.scores.values.max()
 
 
 def _n_at(scores: Scores, value: Any) -> int:

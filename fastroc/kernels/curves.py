@@ -1,5 +1,6 @@
 """Loops over the running counts at every distinct score, whose row 0 is the origin."""
 
+from fastroc.kernels.keys import first_rows
 from fastroc.kernels.runtime import Array, Out, helper, kernel
 from fastroc.kernels.runtime.lanes import (
     Lanes,
@@ -43,7 +44,7 @@ def drop_points(keys: Out, tp: Out, fp: Out, which: int, first: int) -> int:
     """Drop some of the rows between `first` and the last, and count all that are kept."""
     kept, last = first + 1, len(keys) - 1
     for start in range(first + 1, last, 64):
-        marks = ~unsigned(0) >> unsigned(max(0, start + 64 - last))
+        marks = first_rows(last - start)
         for offset in range(0, 64, _WIDTH):
             tp_in, tp_out = _steps_around(tp, start + offset)
             if which == LEVEL:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastroc.kernels.keys import append_marked, distance, is_finite
+from fastroc.kernels.keys import append_marked, distance, first_rows, is_finite
 from fastroc.kernels.runtime import Array, Out, helper, kernel
 from fastroc.kernels.runtime.lanes import (
     cast,
@@ -81,7 +81,7 @@ def _read_batch(
 @helper
 def _set_aside(marks: Any, start: int, stop: int, scratch: Scratch, keys: Array, n: int) -> int:
     """Add the keys of the marked rows, of the 64 from `start`, to the first `n`."""
-    marks &= ~unsigned(0) >> unsigned(max(0, start + 64 - stop))
+    marks &= first_rows(stop - start)
     while marks:
         keys[unsigned(n)] = scratch.keys[unsigned(start + trailing_zeros(marks))]
         n += 1
@@ -152,7 +152,7 @@ def count_by_sieve(
 
     A row's cell is the number of occupied buckets ahead of it. Rows in such a bucket, ties among
     them, are set aside, and count in the last cell. Each word of `sieve` has a bit for each of 32
-    buckets, and above those the number of bits in the words before it.
+    buckets, and above those the number of bits in the words before it. `cell_of_row` is not filled.
     """
     keys, places, _, words, cells = scratch
     first, last, spare = buckets.cuts[0], buckets.cuts[-1 - N_PADS], len(counts) - 1

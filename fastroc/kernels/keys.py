@@ -23,6 +23,12 @@ def distance(low_key: Any, high_key: Any) -> Any:
 
 
 @helper
+def first_rows(n: int) -> Any:
+    """The marks of a word's first `n` rows, at least one; all 64 if there are more."""
+    return ~unsigned(0) >> unsigned(max(0, 64 - n))
+
+
+@helper
 def append_marked(marks: Any, scores: Array, flip: int, keys: Array, filled: int) -> int:
     """Add the keys of the scores whose bit is set after the `filled` first, and count them all."""
     while marks:

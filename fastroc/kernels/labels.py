@@ -1,5 +1,6 @@
 """Binary labels as one bit a row, so that later passes read a sixty-fourth of the bytes."""
 
+from fastroc.kernels.keys import first_rows
 from fastroc.kernels.runtime import Array, Out, kernel
 from fastroc.kernels.runtime.lanes import load_clipped, mask_bits, popcount, signed, unsigned
 
@@ -18,7 +19,7 @@ def pack_ones(labels: Array, bits: Out) -> int:
             both_kinds &= mask_bits((some == 1) | (some == 0))
         if both_kinds != (1 << _WIDTH) - 1:
             return -1
-        ones &= ~unsigned(0) >> unsigned(max(0, 64 * (word + 1) - len(labels)))
+        ones &= first_rows(len(labels) - 64 * word)
         bits[word] = ones
         n_ones += signed(popcount(ones))
     return n_ones

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fastroc.kernels.keys import append_marked, is_finite
+from fastroc.kernels.keys import append_marked, first_rows, is_finite
 from fastroc.kernels.runtime import Array, Out, helper, kernel
 from fastroc.kernels.runtime.lanes import (
     cast,
@@ -30,7 +30,7 @@ def split_by_class(bits: Array, scores: Array, flip: int, positives: Out, negati
         rows = scores[64 * word : 64 * word + 64]
         for start in range(0, len(rows), _WIDTH):
             finite &= mask_bits(is_finite(load_clipped(rows, start, _WIDTH)))
-        others = ~bits[word] & (~unsigned(0) >> unsigned(64 - len(rows)))
+        others = ~bits[word] & first_rows(len(rows))
         n_positive = append_marked(bits[word], rows, flip, positives, n_positive)
         n_negative = append_marked(others, rows, flip, negatives, n_negative)
     return finite == 0xFF

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from matplotlib.axes import Axes
 
-from fastroc.inference import Evaluation, ThresholdChoice
+from fastroc.inference import Evaluation, ThresholdChoice, display
 from fastroc.plots import style
 from fastroc.plots.subjects import Subject, models_of
 
@@ -30,7 +30,7 @@ def confusion(
     ax.pcolormesh(shares, cmap="Blues", vmin=0, vmax=1, edgecolors="white", linewidth=1)
     for (row, column), count in np.ndenumerate(counts):
         share = shares[row, column]
-        number = format(count, ",.5g" if count < 1e4 else ",.0f")
+        number = display.count(count, weighted=True)
         text = f"{number}{' ' if several else chr(10)}({_share(share)})"
         colour = "white" if share > 0.6 else "black"
         ax.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=colour, usetex=False)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from fastroc.inference import CrossComparison, Evaluation, Targets, ThresholdChoice
-from fastroc.inference.display import Summary, Table
+from fastroc.inference.display import Summary, Table, some_of
 from fastroc.inference.results import Result
 from fastroc.plots.subjects import runs_of, simplest
 from fastroc.screening.results import Screen
@@ -59,7 +59,10 @@ def _of_folds(result: CrossComparison) -> Summary:
 
 def _of_screen(result: Screen) -> Summary:
     found: Summary = ["The queries, and any copies of them, were not evaluated."]
-    draws = [[f"{n}", _some_of(search.queries)] for n, search in enumerate(result.searches, 1)]
+    draws = [
+        [f"{n}", some_of(search.queries, _MOST_LISTED)]
+        for n, search in enumerate(result.searches, 1)
+    ]
     found.append(
         Table(["repeat", "queries"], draws, 2) if len(draws) > 1 else f"Queries: {draws[0][1]}."
     )
@@ -73,8 +76,3 @@ def _of_screen(result: Screen) -> Summary:
         found.append(f"Molecules that did not parse ({len(rows):,}{listed}):")
         found.append(Table(["file", "line", "id", "reason"], rows[:_MOST_LISTED], 4))
     return found
-
-
-def _some_of(ids: list[str]) -> str:
-    rest = f" and {len(ids) - _MOST_LISTED:,} more" if len(ids) > _MOST_LISTED else ""
-    return ", ".join(ids[:_MOST_LISTED]) + rest

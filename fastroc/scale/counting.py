@@ -9,7 +9,7 @@ import numpy as np
 
 from fastroc.inputs.cases import Cases, Omitted
 from fastroc.inputs.errors import rows_counted_from
-from fastroc.inputs.scores import Scores, check_finite
+from fastroc.inputs.scores import Scores
 from fastroc.kernels.runtime import Array
 from fastroc.ranking import distribution
 from fastroc.ranking.distribution import Distribution
@@ -101,8 +101,7 @@ def changed() -> ValueError:
 def _reached(cuts: Cuts | None, scores: Scores) -> Array:
     if cuts is not None:
         return cuts.reached(scores)
-    if not scores.missing_are_infinite:
-        check_finite(scores.values, scores.name)
+    scores.check()
     return np.zeros((2, 0), np.int64)
 
 

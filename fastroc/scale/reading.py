@@ -70,9 +70,6 @@ def classes_in(chunk: Chunk, n_tasks: int = 1) -> set[Any]:
     classes: set[Any] = set()
     for labels in chunk.columns[:n_tasks]:
         values, gaps = with_gaps(labels, "y_true")
-        if values.dtype == bool and gaps is None:  # As files give them.
-            classes.update({bool(values.any()), bool(values.all())})
-            continue
         if (missing := missing_entries(values, gaps)) is not None:
             if missing.all():
                 continue

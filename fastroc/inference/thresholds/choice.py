@@ -145,8 +145,8 @@ class _Search:
 
     def __init__(self, model: Model, cases: Cases) -> None:
         self.model, self.scores, table = model, cases.scores, model.counts
-        n_cuts, self.some_missing = len(table.cuts), cases.n_ranked_last > 0
-        if self.some_missing:  # No threshold calls a row that has no score.
+        n_cuts, self.unscored = len(table.cuts), cases.last_place()
+        if self.unscored is not None:  # No threshold calls a row that has no score.
             n_cuts -= int(table.tp[-1]) + int(table.fp[-1]) == cases.labels.n
         self.keys = table.cuts[:n_cuts]
         self.tp = table.tp[: n_cuts + 1].astype(np.int64)
@@ -220,8 +220,8 @@ class _Search:
     def _extremes(self) -> list[Any]:
         """The best score and the worst."""
         values, levels, direction = self.scores.values, self.scores.levels, self.scores.flip or 1
-        if self.some_missing:
-            values = values[values != (values.min() if self.scores.flip else values.max())]
+        if self.unscored is not None:
+            values = values[values != self.unscored]
         ends = [values.min(), values.max()][::direction]
         return [_number(end if levels is None else levels[end]) for end in ends]
 

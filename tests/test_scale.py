@@ -6,6 +6,7 @@ import threading
 import time
 import tracemalloc
 import warnings
+from functools import partial
 
 import dask
 import dask.array as da
@@ -14,7 +15,7 @@ import distributed
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import fastroc
@@ -271,6 +272,70 @@ def test_plain_functions():
         lazy = da.from_array(first, ((5, 9995, 10_000),)), da.from_array(second, 6000)
         expected = function(first, second, **options)
         np.testing.assert_allclose(function(*lazy, **options), expected, rtol=1e-12, strict=True)
+
+
+OF_CLASSES = [
+    fastroc.confusion_matrix,
+    fastroc.multilabel_confusion_matrix,
+    fastroc.accuracy_score,
+    partial(fastroc.zero_one_loss, normalize=False),
+    fastroc.hamming_loss,
+    fastroc.balanced_accuracy_score,
+    fastroc.precision_recall_fscore_support,
+    partial(fastroc.jaccard_score, average="weighted"),
+    fastroc.matthews_corrcoef,
+    fastroc.cohen_kappa_score,
+    fastroc.classification_report,
+]
+
+
+@settings(max_examples=60)
+@given(
+    st.sampled_from(
+        [
+            ([False, True], [False, True]),
+            ([False, True], np.int8([0, 1, -1])),
+            (np.float32([0, 1, 5]), [0, 1, 2]),
+            ([0, 7, 10**12], np.uint8([0, 7, 200])),
+            (np.arange(400), np.arange(400)),
+            (["a", "bb"], ["a", "bb", "longer"]),
+            (np.array(["a", "bb"], object), ["bb", "c"]),
+        ]
+    ),
+    st.sampled_from([None, [1, 2], [0, 0, 3], [0.5, 2.0], [0.0, -0.5, 4.0], [False, True]]),
+    st.integers(1, 40),
+    st.data(),
+)
+@pytest.mark.filterwarnings("ignore")
+def test_pairs_of_classes(classes, amounts, n, data):
+    def drawn(values):
+        positions = st.lists(st.integers(0, len(values) - 1), min_size=n, max_size=n)
+        return np.asarray(values)[data.draw(positions)]
+
+    truth, guess = map(drawn, classes)
+    weights = None if amounts is None else drawn(amounts)
+    assume(weights is None or weights.sum() > 0)
+    lazy = chunked(data, truth), chunked(data, guess)
+    lazy_weights = None if weights is None else chunked(data, weights)
+    for function in OF_CLASSES:
+        # As text, which shows types too. These weights add up exactly in any order.
+        found = function(*lazy, sample_weight=lazy_weights)
+        assert repr(found) == repr(function(truth, guess, sample_weight=weights)), function
+
+
+@pytest.mark.parametrize(
+    ("truth", "weights", "message"),
+    [
+        ([0, 1, 1, 0, 1, 1], [1, 1, 1, 1, np.nan, 1], r"NaN or infinite at row 4 \("),
+        ([0, 1, 1, 0, 1, 1], [0] * 6, "zero on every row"),
+        ([0, 1, 1, 0, np.nan, 1], [1] * 6, r"y_true has no label at row 4 \("),
+        ([0, 1, 1, 0, 1, 0.5], [1] * 6, r"0.5 at row 5 \("),
+    ],
+)
+def test_bad_labels_and_weights_are_named_across_chunks(truth, weights, message):
+    columns = [da.from_array(np.array(each), 3) for each in (truth, [1] * 6, weights)]
+    with pytest.raises(ValueError, match=message):
+        fastroc.accuracy_score(*columns[:2], sample_weight=columns[2])
 
 
 def test_one_class_is_undefined_as_in_memory():

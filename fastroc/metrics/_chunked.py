@@ -3,21 +3,16 @@
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from fastroc.inputs.arrays import ArrayLike, as_array, as_vector, is_dask
-from fastroc.inputs.classes import encode_classes
+from fastroc.inputs.arrays import ArrayLike, as_array, is_dask
 from fastroc.inputs.errors import rows_counted_from
 from fastroc.kernels.runtime import Array
 from fastroc.scale import limits
 from fastroc.scale.detection import chunked_source
 from fastroc.scale.on_dask import DaskColumns
-from fastroc.scale.reading import no_rows
 from fastroc.scale.source import Chunk, Source
-
-_Pairs = dict[tuple[Any, Any], Any]
 
 
 def is_one_column(values: ArrayLike) -> bool:
@@ -55,15 +50,6 @@ def on_dask(
     return DaskColumns([given[name] for name in names], names)
 
 
-def distinct_pairs(source: Source) -> tuple[Array, Array, Array]:
-    """Each pair of a true and a predicted class that occurs, and its rows or their weight."""
-    pairs = source.fold("Counting", _pairs_in, _pairs_added)
-    if pairs is None:
-        raise no_rows()
-    truth, guess = zip(*pairs, strict=True)
-    return np.array(truth), np.array(guess), np.array([*pairs.values()])
-
-
 def summed_loss(source: Source, mean_loss: Callable[..., float]) -> tuple[float, float]:
     """The total of a loss, and of the weights."""
     total = source.fold("Summing", _Loss(mean_loss).of, operator.add)
@@ -84,21 +70,3 @@ class _Loss:
             return np.zeros(2)
         with rows_counted_from(chunk.first_row):
             return np.array([self.mean(truth, proba, sample_weight=weights) * weight, weight])
-
-
-def _pairs_in(chunk: Chunk) -> _Pairs:
-    with rows_counted_from(chunk.first_row):
-        names = "y_true", "y_pred", "sample_weight"
-        vectors = list(map(as_vector, map(as_array, chunk.columns, names), names))
-        (truth, guess), weights = map(encode_classes, vectors[:2], names), vectors[2:]
-    codes, pairs = encode_classes(truth.codes * len(guess.classes) + guess.codes, "pairs")
-    totals = np.bincount(codes, *weights)
-    if weights and weights[0].dtype.kind in "biu":
-        totals = totals.astype(np.int64)
-    rows, columns = np.divmod(pairs, len(guess.classes))
-    keys = zip(truth.classes[rows].tolist(), guess.classes[columns].tolist(), strict=True)
-    return dict(zip(keys, totals.tolist(), strict=True))
-
-
-def _pairs_added(one: _Pairs, other: _Pairs) -> _Pairs:
-    return one | {pair: one.get(pair, 0) + total for pair, total in other.items()}

@@ -31,8 +31,10 @@ class SingleLabel:
         guess: Array,
         weights: Array | None,
         names: tuple[str, str] = ("y_true", "y_pred"),
+        weights_count_rows: bool = False,
     ) -> None:
         self.weights, self.names = weights, names
+        self.weighted = weights is not None and not weights_count_rows  # By the user.
         self.dtypes = truth.dtype, guess.dtype
         self._labels: Array | None = None  # What the integers stand for, if not themselves.
         self._counted: Counted | None = None

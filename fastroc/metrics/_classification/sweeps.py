@@ -28,6 +28,7 @@ class _Swept(SingleLabel):
         self._table = np.stack([self._cells[::-1], self._cells], 1, dtype=np.float64)
         # Metrics ask only whether there are weights, and for their sign.
         self.weights = None if self._cells.dtype.kind == "i" else self._cells
+        self.weighted = self.weights is not None
 
     def right_and_wrong(self) -> tuple[Any, Any]:
         tn, fp, fn, tp = self._table[:, 1]

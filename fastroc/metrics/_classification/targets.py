@@ -11,7 +11,8 @@ from fastroc.inputs.indicators import as_indicator, as_target, is_multilabel, is
 from fastroc.inputs.weights import as_weights
 from fastroc.kernels.pairs import TN
 from fastroc.kernels.runtime import Array
-from fastroc.metrics._chunked import distinct_pairs, is_one_column, on_dask
+from fastroc.metrics._chunked import is_one_column, on_dask
+from fastroc.metrics._classification.chunks import distinct_pairs
 from fastroc.metrics._classification.multilabel import Multilabel
 from fastroc.metrics._classification.single_label import SingleLabel, positions_in
 
@@ -29,12 +30,13 @@ def read_targets(
     read: Callable[[ArrayLike, str], Any] = as_target,
 ) -> Targets:
     """Weights become float64, unless they are integers and `keep_integers` is set."""
+    unweighted = sample_weight is None
     if type(y_true) is np.ndarray and type(y_pred) is np.ndarray and y_true.ndim and y_pred.ndim:
         truth, guess = y_true, y_pred
     elif isinstance(y_true, SingleLabel):  # Already counted, at every threshold.
         return y_true
     elif is_one_column(y_pred) and (source := on_dask(y_true, y_pred, names[1], sample_weight)):
-        truth, guess, sample_weight = distinct_pairs(source)
+        truth, guess, sample_weight = distinct_pairs(source, names)
     else:
         truth, guess = read(y_true, names[0]), read(y_pred, names[1])
     n_rows = truth.shape[0]
@@ -45,7 +47,8 @@ def read_targets(
         whole_weights = given.dtype.kind in "biu"
         weights = _read_weights(given, n_rows, keep_integers and whole_weights)
     if not (is_multilabel(truth) or is_multilabel(guess)):
-        return SingleLabel(_vector(truth, names[0]), _vector(guess, names[1]), weights, names)
+        truth, guess = _vector(truth, names[0]), _vector(guess, names[1])
+        return SingleLabel(truth, guess, weights, names, weights_count_rows=unweighted)
     if truth.shape != guess.shape:
         raise ValueError(
             f"{names[0]} has the shape {truth.shape} but {names[1]} has {guess.shape}. Pass two "
@@ -115,7 +118,7 @@ def as_counts(values: Array, targets: Targets, labels: Array | None) -> Array:
     if isinstance(targets, Multilabel):
         whole = targets.weights is None or (targets.whole_weights and targets.is_blank(labels))
     else:
-        whole = targets.weights is None and targets.has_a_right_row()
+        whole = not targets.weighted and targets.has_a_right_row()
     return values.astype(np.int64 if whole else np.float64, "C")
 
 

@@ -338,6 +338,22 @@ def test_bad_labels_and_weights_are_named_across_chunks(truth, weights, message)
         fastroc.accuracy_score(*columns[:2], sample_weight=columns[2])
 
 
+@pytest.mark.parametrize("loss", [fastroc.log_loss, fastroc.brier_score_loss])
+def test_losses_where_a_chunk_weighs_nothing_in_all(loss):
+    def on_dask(*columns):
+        y, proba, weights = (da.from_array(np.array(each), 2) for each in columns)
+        return loss(y, proba, sample_weight=weights)
+
+    y, proba, weights = [0, 1] * 3, [0.2, 0.7, 0.4, 0.5, 0.1, 0.9], [0, 0, 1, -1, 2, 3]
+    assert on_dask(y, proba, weights) == pytest.approx(loss(y, proba, sample_weight=weights))
+    with pytest.raises(ValueError, match=r"y_proba is missing .* at row 1 "):
+        on_dask(y, [0.2, np.nan, *proba[2:]], weights)
+    with pytest.raises(ValueError, match="zero on every row"):
+        on_dask(y, proba, [0] * 6)
+    with pytest.raises(ZeroDivisionError, match="adds up to 0"):
+        on_dask(y, proba, [1, 1, 0, 0, -2, 0])
+
+
 def test_one_class_is_undefined_as_in_memory():
     with pytest.warns(UserWarning, match="one class"):
         assert np.isnan(fastroc.roc_auc_score(da.ones(9, chunks=4), da.arange(9, chunks=4)))

@@ -26,8 +26,7 @@ def as_weights(sample_weight: ArrayLike, n_rows: int) -> Array:
             f"sample_weight is NaN or infinite at {first_row(~np.isfinite(weights))}. "
             "Give every row a finite weight; 0 leaves it out."
         )
-    if lowest == highest == 0:
-        raise ValueError("sample_weight is zero on every row. Give some row a positive weight.")
+    check_some_weight(lowest or highest)
     largest = float(max(highest, -lowest))
     if largest > (limit := _LARGEST_TOTAL / n_rows) and np.abs(weights / n_rows).sum() > limit:
         raise ValueError(
@@ -35,6 +34,17 @@ def as_weights(sample_weight: ArrayLike, n_rows: int) -> Array:
             "Divide every weight by the largest; no rate changes."
         )
     return weights
+
+
+def chunk_weights(sample_weight: ArrayLike) -> Array:
+    """The same for some of the rows, which may well weigh nothing."""
+    given = as_amounts(sample_weight, "sample_weight")
+    return as_weights(given, len(given)) if given.any() else np.zeros(len(given))
+
+
+def check_some_weight(found: object) -> None:
+    if not found:
+        raise ValueError("sample_weight is zero on every row. Give some row a positive weight.")
 
 
 def check_not_negative(weights: Array) -> None:

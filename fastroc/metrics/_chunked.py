@@ -1,18 +1,10 @@
 """The plain functions on Dask collections and large memory-mapped arrays."""
 
-import operator
-from collections.abc import Callable
-from dataclasses import dataclass
-
-import numpy as np
-
-from fastroc.inputs.arrays import ArrayLike, as_array, is_dask
-from fastroc.inputs.errors import rows_counted_from
-from fastroc.kernels.runtime import Array
+from fastroc.inputs.arrays import ArrayLike, is_dask
 from fastroc.scale import limits
 from fastroc.scale.detection import chunked_source
 from fastroc.scale.on_dask import DaskColumns
-from fastroc.scale.source import Chunk, Source
+from fastroc.scale.source import Source
 
 
 def is_one_column(values: ArrayLike) -> bool:
@@ -48,25 +40,3 @@ def on_dask(
     given = {"y_true": y_true, name: other, "sample_weight": sample_weight}
     names = [name for name, values in given.items() if values is not None]
     return DaskColumns([given[name] for name in names], names)
-
-
-def summed_loss(source: Source, mean_loss: Callable[..., float]) -> tuple[float, float]:
-    """The total of a loss, and of the weights."""
-    total = source.fold("Summing", _Loss(mean_loss).of, operator.add)
-    if total is None or total[1] == 0:
-        raise ValueError("y_true is empty, or sample_weight adds up to 0. Pass rows with weight.")
-    return float(total[0]), float(total[1])
-
-
-@dataclass(frozen=True)
-class _Loss:
-    mean: Callable[..., float]
-
-    def of(self, chunk: Chunk) -> Array:
-        truth, proba, *given = chunk.columns
-        weights = as_array(given[0], "sample_weight") if given else None
-        weight = len(truth) if weights is None else weights.sum(dtype=float)
-        if weights is not None and not weights.any():
-            return np.zeros(2)
-        with rows_counted_from(chunk.first_row):
-            return np.array([self.mean(truth, proba, sample_weight=weights) * weight, weight])

@@ -1,26 +1,36 @@
 """Losses of predicted probabilities."""
 
+from collections.abc import Callable
 from functools import partial
-from operator import truediv
+from operator import add
 from typing import Any
 
 import numpy as np
 
 from fastroc.inputs.arrays import ArrayLike, as_amounts, as_array, as_vector
 from fastroc.inputs.classes import checked_classes, encode_classes
-from fastroc.inputs.errors import check_same_length, first_row, invalid_option, listing, warn
+from fastroc.inputs.errors import (
+    check_same_length,
+    first_row,
+    invalid_option,
+    listing,
+    rows_counted_from,
+    warn,
+)
 from fastroc.inputs.indicators import is_multilabel
 from fastroc.inputs.labels import class_mask, implied_positive, zero_one_labels
 from fastroc.inputs.options import check_flag, check_label, check_switch
 from fastroc.inputs.scores import as_numbers, check_finite
-from fastroc.inputs.weights import as_weights
+from fastroc.inputs.weights import as_weights, check_some_weight, chunk_weights
 from fastroc.kernels.losses import sum_squared_errors
 from fastroc.kernels.runtime import Array
-from fastroc.metrics._chunked import on_dask, summed_loss
-from fastroc.scale.reading import all_classes
-from fastroc.scale.source import Source
+from fastroc.metrics._chunked import on_dask
+from fastroc.scale.reading import all_classes, no_rows
+from fastroc.scale.source import Chunk, Source
 
 __all__ = ["brier_score_loss", "log_loss"]
+
+_OfRows = Callable[[ArrayLike, ArrayLike], Array]  # A number for each row, in a new array.
 
 
 def log_loss(
@@ -51,9 +61,12 @@ def log_loss(
         y_proba = y_pred
     if y_proba is None:
         raise ValueError("y_proba is missing. Pass the predicted probabilities.")
-    if source := on_dask(y_true, y_proba, "y_proba", sample_weight):
-        total, weight = summed_loss(source, partial(log_loss, labels=_listed(labels, source)))
-        return total / weight if normalize else total
+    source = on_dask(y_true, y_proba, "y_proba", sample_weight)
+    of_rows = partial(_log_chances, _listed(labels, source) if source else labels)
+    return -_over_rows(of_rows, source, y_true, y_proba, sample_weight, normalize)
+
+
+def _log_chances(labels: ArrayLike, y_true: ArrayLike, y_proba: ArrayLike) -> Array:
     target, proba = _read(y_true, y_proba)
     truth = _truth(target, proba, labels)
     rows, columns = None, truth
@@ -70,7 +83,7 @@ def log_loss(
     if rows is not None:
         # Given no entries at all, bincount answers in integers.
         logs = np.bincount(rows, logs, len(proba)).astype(float, copy=False)
-    return -_over_rows(logs, sample_weight, normalize)
+    return logs
 
 
 def brier_score_loss(
@@ -101,8 +114,17 @@ def brier_score_loss(
             pos_label = _positive_class(all_classes(source), pos_label)
         else:
             labels = _listed(labels, source)
-        options = {"pos_label": pos_label, "labels": labels, "scale_by_half": scale_by_half}
-        return truediv(*summed_loss(source, partial(brier_score_loss, **options)))
+    of_rows = partial(_squared_errors, pos_label, labels, scale_by_half)
+    return _over_rows(of_rows, source, y_true, y_proba, sample_weight, normalize=True)
+
+
+def _squared_errors(
+    pos_label: Any,
+    labels: ArrayLike,
+    scale_by_half: bool | str,
+    y_true: ArrayLike,
+    y_proba: ArrayLike,
+) -> Array:
     if labels is not None:
         labels = as_array(labels, "labels")
     target, proba = _read(y_true, y_proba)
@@ -114,8 +136,9 @@ def brier_score_loss(
         squares, n_classes, scale = np.empty(len(proba)), proba.shape[1], 1.0
         table = np.ascontiguousarray(proba, np.promote_types(proba.dtype, np.float32))
         sum_squared_errors(table, truth, squares)
-    halve = n_classes == 2 if scale_by_half == "auto" else scale_by_half
-    return _over_rows(squares, sample_weight, normalize=True) * (scale / 2 if halve else scale)
+    if n_classes == 2 if scale_by_half == "auto" else scale_by_half:
+        scale /= 2
+    return squares if scale == 1 else np.multiply(squares, scale, out=squares)
 
 
 def _read(y_true: ArrayLike, y_proba: ArrayLike) -> tuple[Array, Array]:
@@ -215,10 +238,37 @@ def _positive_class(classes: list[Any], pos_label: Any) -> Any:
     return pos_label
 
 
-def _over_rows(values: Array, sample_weight: ArrayLike, normalize: bool) -> float:
-    if sample_weight is None:
-        return float(values.sum()) / (len(values) if normalize else 1)
-    weights = as_weights(sample_weight, len(values))
-    if normalize and (total := float(weights.sum())) == 0:
+def _over_rows(
+    of_rows: _OfRows,
+    source: Source | None,
+    y_true: ArrayLike,
+    y_proba: ArrayLike,
+    sample_weight: ArrayLike,
+    normalize: bool,
+) -> float:
+    """The weighted mean or sum, of the chunks of the `source` if there is one."""
+    if source is None:
+        values = of_rows(y_true, y_proba)
+        weights = None if sample_weight is None else as_weights(sample_weight, len(values))
+        total, weight = _totals(values, weights)
+    elif (sums := source.fold("Summing", partial(_of_chunk, of_rows), add)) is None:
+        raise no_rows()
+    else:
+        total, weight, n_with_weight = sums.tolist()
+        check_some_weight(n_with_weight > 0)
+    if normalize and weight == 0:
         raise ZeroDivisionError("sample_weight adds up to 0, so there is no mean.")
-    return float(np.multiply(values, weights, out=values).sum()) / (total if normalize else 1)
+    return total / weight if normalize else total
+
+
+def _of_chunk(of_rows: _OfRows, chunk: Chunk) -> Array:
+    truth, proba, *given = chunk.columns
+    with rows_counted_from(chunk.first_row):
+        values, weights = of_rows(truth, proba), chunk_weights(given[0]) if given else None
+    return np.array([*_totals(values, weights), weights is None or weights.any()])
+
+
+def _totals(values: Array, weights: Array | None) -> tuple[float, float]:
+    if weights is None:
+        return float(values.sum()), len(values)
+    return float(np.multiply(values, weights, out=values).sum()), float(weights.sum())

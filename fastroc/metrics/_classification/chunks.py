@@ -8,7 +8,7 @@ import numpy as np
 from fastroc.inputs.arrays import as_array, as_vector
 from fastroc.inputs.classes import encode_classes, encode_pair
 from fastroc.inputs.errors import rows_counted_from
-from fastroc.inputs.weights import as_weights
+from fastroc.inputs.weights import chunk_weights
 from fastroc.kernels.runtime import Array
 from fastroc.metrics._classification.single_label import SingleLabel
 from fastroc.scale.reading import no_rows
@@ -38,7 +38,7 @@ class _Counter:
         names = *self.names, "sample_weight"
         with rows_counted_from(chunk.first_row):
             truth, guess, *given = map(as_vector, map(as_array, chunk.columns, names), names)
-            weights = _weights(given[0]) if given else None
+            weights = chunk_weights(given[0]) if given else None
             # A matrix of weights would lose the pairs that weigh nothing, and so their classes.
             if weights is None or weights.min() > 0:
                 counted = SingleLabel(truth, guess, weights, self.names)
@@ -59,11 +59,6 @@ class _Counter:
         totals = np.bincount(codes, weights).astype(np.int64 if whole else np.float64)
         rows, columns = np.divmod(pairs, len(guessed))
         return Pairs(true[rows], guessed[columns], totals)
-
-
-def _weights(given: Array) -> Array:
-    """Unlike all the rows, a chunk may weigh nothing."""
-    return as_weights(given, len(given)) if given.any() else np.zeros(len(given))
 
 
 def _joined(one: Array, other: Array, name: str) -> Array:

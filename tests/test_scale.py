@@ -327,6 +327,7 @@ def test_pairs_of_classes(classes, amounts, n, data):
     ("truth", "weights", "message"),
     [
         ([0, 1, 1, 0, 1, 1], [1, 1, 1, 1, np.nan, 1], r"NaN or infinite at row 4 \("),
+        ([0, 1, 1, 0, 1, 1], [1, 1, 1, None, None, None], r"NaN or infinite at row 3 \("),
         ([0, 1, 1, 0, 1, 1], [0] * 6, "zero on every row"),
         ([0, 1, 1, 0, np.nan, 1], [1] * 6, r"y_true has no label at row 4 \("),
         ([0, 1, 1, 0, 1, 0.5], [1] * 6, r"0.5 at row 5 \("),
@@ -348,6 +349,8 @@ def test_losses_where_a_chunk_weighs_nothing_in_all(loss):
     assert on_dask(y, proba, weights) == pytest.approx(loss(y, proba, sample_weight=weights))
     with pytest.raises(ValueError, match=r"y_proba is missing .* at row 1 "):
         on_dask(y, [0.2, np.nan, *proba[2:]], weights)
+    with pytest.raises(ValueError, match="NaN or infinite at row 0 "):
+        on_dask(y, proba, [None, None, *weights[2:]])
     with pytest.raises(ValueError, match="zero on every row"):
         on_dask(y, proba, [0] * 6)
     with pytest.raises(ZeroDivisionError, match="adds up to 0"):

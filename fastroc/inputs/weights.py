@@ -10,8 +10,8 @@ _LARGEST_TOTAL = 1e308
 _MOST_LOPSIDED = 1e50  # Products of four totals, as in the MCC, must not underflow.
 
 
-def as_weights(sample_weight: ArrayLike, n_rows: int) -> Array:
-    """One finite float64 weight for each row, not all of them zero."""
+def as_weights(sample_weight: ArrayLike, n_rows: int, of_chunk: bool = False) -> Array:
+    """One finite float64 weight for each row; all of them zero only if they are `of_chunk`."""
     given = as_vector(as_amounts(sample_weight, "sample_weight"), "sample_weight")
     check_same_length(n_rows, len(given), "sample_weight")
     try:
@@ -26,7 +26,7 @@ def as_weights(sample_weight: ArrayLike, n_rows: int) -> Array:
             f"sample_weight is NaN or infinite at {first_row(~np.isfinite(weights))}. "
             "Give every row a finite weight; 0 leaves it out."
         )
-    check_some_weight(lowest or highest)
+    check_some_weight(of_chunk or not lowest == highest == 0)
     largest = float(max(highest, -lowest))
     if largest > (limit := _LARGEST_TOTAL / n_rows) and np.abs(weights / n_rows).sum() > limit:
         raise ValueError(
@@ -36,13 +36,7 @@ def as_weights(sample_weight: ArrayLike, n_rows: int) -> Array:
     return weights
 
 
-def chunk_weights(sample_weight: ArrayLike) -> Array:
-    """The same for some of the rows, which may well weigh nothing."""
-    given = as_amounts(sample_weight, "sample_weight")
-    return as_weights(given, len(given)) if given.any() else np.zeros(len(given))
-
-
-def check_some_weight(found: object) -> None:
+def check_some_weight(found: bool) -> None:
     if not found:
         raise ValueError("sample_weight is zero on every row. Give some row a positive weight.")
 

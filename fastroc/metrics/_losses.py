@@ -21,7 +21,7 @@ from fastroc.inputs.indicators import is_multilabel
 from fastroc.inputs.labels import class_mask, implied_positive, zero_one_labels
 from fastroc.inputs.options import check_flag, check_label, check_switch
 from fastroc.inputs.scores import as_numbers, check_finite
-from fastroc.inputs.weights import as_weights, check_some_weight, chunk_weights
+from fastroc.inputs.weights import as_weights, check_some_weight
 from fastroc.kernels.losses import sum_squared_errors
 from fastroc.kernels.runtime import Array
 from fastroc.metrics._chunked import on_dask
@@ -136,8 +136,8 @@ def _squared_errors(
         squares, n_classes, scale = np.empty(len(proba)), proba.shape[1], 1.0
         table = np.ascontiguousarray(proba, np.promote_types(proba.dtype, np.float32))
         sum_squared_errors(table, truth, squares)
-    if n_classes == 2 if scale_by_half == "auto" else scale_by_half:
-        scale /= 2
+    halve = n_classes == 2 if scale_by_half == "auto" else scale_by_half
+    scale = scale / 2 if halve else scale
     return squares if scale == 1 else np.multiply(squares, scale, out=squares)
 
 
@@ -264,7 +264,8 @@ def _over_rows(
 def _of_chunk(of_rows: _OfRows, chunk: Chunk) -> Array:
     truth, proba, *given = chunk.columns
     with rows_counted_from(chunk.first_row):
-        values, weights = of_rows(truth, proba), chunk_weights(given[0]) if given else None
+        values = of_rows(truth, proba)
+        weights = as_weights(given[0], len(values), of_chunk=True) if given else None
     return np.array([*_totals(values, weights), weights is None or weights.any()])
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from fastroc.inputs.arrays import as_array, as_vector
 from fastroc.inputs.classes import encode_classes, encode_pair
 from fastroc.inputs.errors import rows_counted_from
-from fastroc.inputs.weights import chunk_weights
+from fastroc.inputs.weights import as_weights
 from fastroc.kernels.runtime import Array
 from fastroc.metrics._classification.single_label import SingleLabel
 from fastroc.scale.reading import no_rows
@@ -38,7 +38,7 @@ class _Counter:
         names = *self.names, "sample_weight"
         with rows_counted_from(chunk.first_row):
             truth, guess, *given = map(as_vector, map(as_array, chunk.columns, names), names)
-            weights = chunk_weights(given[0]) if given else None
+            weights = as_weights(given[0], len(truth), of_chunk=True) if given else None
             # A matrix of weights would lose the pairs that weigh nothing, and so their classes.
             if weights is None or weights.min() > 0:
                 counted = SingleLabel(truth, guess, weights, self.names)

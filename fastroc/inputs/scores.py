@@ -143,7 +143,7 @@ def with_missing_last(scores: Scores, missing: Array) -> Scores:
         scores = replace(
             scores, values=positions, levels=levels.astype(object), dtype=np.dtype("O")
         )
-    check_finite(scores.values, scores.name)
+    scores.check()
     worst = -np.inf if scores.flip else np.inf
     if scores.levels is None:
         values = np.full(len(missing), worst, scores.values.dtype)

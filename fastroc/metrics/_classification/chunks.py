@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastroc.inputs.arrays import as_array, as_vector
-from fastroc.inputs.classes import encode_classes, encode_pair
+from fastroc.inputs.classes import Encoded, encode_classes, encode_pair
 from fastroc.inputs.errors import rows_counted_from
 from fastroc.inputs.weights import as_weights
 from fastroc.kernels.runtime import Array
@@ -45,23 +45,23 @@ class _Counter:
                 rows, columns, weights = counted.among(None)
                 truth = counted.classes()[rows].astype(truth.dtype)
                 guess = counted.classes()[columns].astype(guess.dtype)
-            whole = not given or given[0].dtype.kind in "biu"
-            return self._merged(truth, guess, weights, whole)
+            true, guessed = map(encode_classes, (truth, guess), self.names)
+        return _merged(true, guessed, weights, whole=not given or given[0].dtype.kind in "biu")
 
     def combine(self, one: Pairs, other: Pairs) -> Pairs:
-        truth, guess = map(_joined, one, other, self.names)
+        true, guessed = map(_joined, one, other, self.names)
         totals = np.concatenate([one.totals, other.totals])
-        return self._merged(truth, guess, totals, totals.dtype.kind == "i")
-
-    def _merged(self, truth: Array, guess: Array, weights: Array | None, whole: bool) -> Pairs:
-        (rows, true), (columns, guessed) = map(encode_classes, (truth, guess), self.names)
-        codes, pairs = encode_classes(rows * len(guessed) + columns, "pairs")
-        totals = np.bincount(codes, weights).astype(np.int64 if whole else np.float64)
-        rows, columns = np.divmod(pairs, len(guessed))
-        return Pairs(true[rows], guessed[columns], totals)
+        return _merged(true, guessed, totals, whole=totals.dtype.kind == "i")
 
 
-def _joined(one: Array, other: Array, name: str) -> Array:
+def _merged(true: Encoded, guessed: Encoded, weights: Array | None, whole: bool) -> Pairs:
+    codes, pairs = encode_classes(true.codes * len(guessed.classes) + guessed.codes, "pairs")
+    totals = np.bincount(codes, weights).astype(np.int64 if whole else np.float64)
+    rows, columns = np.divmod(pairs, len(guessed.classes))
+    return Pairs(true.classes[rows], guessed.classes[columns], totals)
+
+
+def _joined(one: Array, other: Array, name: str) -> Encoded:
     """`np.concatenate` alone would turn numbers beside strings into strings."""
     *codes, classes = encode_pair((one, other), (f"one chunk of {name}", "another"))
-    return classes[np.concatenate(codes)]
+    return Encoded(np.concatenate(codes), classes)

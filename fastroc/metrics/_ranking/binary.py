@@ -10,7 +10,7 @@ from fastroc.inputs.arrays import ArrayLike, as_vector
 from fastroc.inputs.classes import checked_classes
 from fastroc.inputs.errors import check_same_length, listing
 from fastroc.inputs.labels import Labels, class_mask, from_mask, zero_one_labels
-from fastroc.inputs.scores import Scores, as_scores, check_finite
+from fastroc.inputs.scores import Scores, as_scores
 from fastroc.inputs.weights import as_weights
 from fastroc.kernels.runtime import Array
 
@@ -46,7 +46,7 @@ def weighted_rows(labels: Labels, scores: Scores, weights: Array | None) -> Bina
         return BinaryRows(labels, scores)
     lowest, had_both = weights.min(), 0 < labels.n_positive < labels.n
     if lowest <= 0 and not weights.all():
-        check_finite(scores.values, scores.name)
+        scores.check()
         kept = np.flatnonzero(weights)
         labels, scores, weights = from_mask(labels.mask()[kept]), scores.take(kept), weights[kept]
     lost_a_class = had_both and labels.n_positive in (0, labels.n)

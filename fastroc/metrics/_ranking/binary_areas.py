@@ -7,7 +7,6 @@ import numpy as np
 
 from fastroc.inputs.cases import Column
 from fastroc.inputs.errors import warn, warn_undefined
-from fastroc.inputs.scores import check_finite
 from fastroc.kernels.curves import EVEN_STEPS
 from fastroc.kernels.runtime import Array
 from fastroc.metrics._ranking.binary import BinaryRows
@@ -40,7 +39,7 @@ class RocArea:
         """None where the area is undefined."""
         labels, scores, metric = rows.labels, rows.scores, self.metric
         if labels.n_positive in (0, labels.n) and not rows.lost_a_class:
-            check_finite(scores.values, scores.name)
+            scores.check()
             return None
         if rows.has_negative_weights or rows.lost_a_class:
             return self._of_curve(rows)
@@ -86,7 +85,7 @@ class PrecisionArea:
     def of(self, rows: BinaryRows) -> float | None:
         """None where the area is undefined."""
         if rows.labels.n_positive == 0:
-            check_finite(rows.scores.values, rows.scores.name)
+            rows.scores.check()
             return None
         if rows.has_negative_weights:
             return max(0.0, self._of_curve(rows))

@@ -10,7 +10,7 @@ import numpy as np
 from fastroc.inputs.arrays import ArrayLike, as_array, as_vector, missing_entries
 from fastroc.inputs.errors import check_same_length, first_row, invalid_option
 from fastroc.inputs.labels import from_mask, zero_one_labels
-from fastroc.inputs.scores import Scores, as_scores, check_finite
+from fastroc.inputs.scores import Scores, as_scores
 from fastroc.inputs.weights import as_weights
 from fastroc.kernels.curves import group_by_score
 from fastroc.kernels.runtime import Array
@@ -111,7 +111,7 @@ def _read_rows(y_true: ArrayLike, y_score: ArrayLike, sample_weight: ArrayLike) 
     weights = None if sample_weight is None else as_weights(sample_weight, len(truth))
     if weights is None or weights.all():
         return _Rows(truth, scores, weights)
-    check_finite(scores.values, scores.name)
+    scores.check()
     kept = np.flatnonzero(weights)
     return _Rows(truth[kept], scores.take(kept), weights[kept])
 
